@@ -1,0 +1,236 @@
+package parser
+
+import "github.com/dualtso/dualtso/ast"
+
+// tsoReader reads the .tso language.
+type tsoReader struct{ cursor }
+
+func isTSOPair(s string) bool {
+	switch s {
+	case "&&", "||", "..", "->", "++", "--", ":=":
+		return true
+	}
+	return isComparison(s) || isCompoundAssignment(s)
+}
+
+func isCompoundAssignment(s string) bool {
+	return len(s) == 2 && s[1] == '=' && (isSum(s[:1]) || isProduct(s[:1]))
+}
+
+func isTSOReserved(s string) bool {
+	switch s {
+	case "any", "assert", "assume", "atomic", "await", "bool", "break", "const", "continue", "either",
+		"else", "exists", "false", "fence", "final", "for", "forall", "goto", "if", "in", "int", "loop",
+		"never", "or", "proc", "process", "ref", "return", "sfence", "shared", "skip", "true", "var", "while":
+		return true
+	}
+	return false
+}
+
+// file = {const | "shared" specs | proc | process | property}
+func readTSO(source *ast.Source) *ast.File {
+	s := &scanner{source: source, isPair: isTSOPair}
+	r := &tsoReader{cursor{scanner: s, next: s.scan, isReserved: isTSOReserved}}
+	file := &ast.File{Source: source}
+	for r.advance(); r.tok.kind != endOfFile; {
+		switch r.tok.text {
+		case ";":
+			r.advance()
+			continue
+		case "const":
+			file.Globals = append(file.Globals, r.constant())
+		case "shared":
+			file.Globals = append(file.Globals, r.variables())
+		case "proc":
+			file.Procs = append(file.Procs, r.proc())
+		case "process":
+			file.Processes = append(file.Processes, r.process())
+		case "never", "final":
+			keyword := r.advance()
+			cond := r.expr()
+			file.Properties = append(file.Properties, &ast.Property{Span: r.since(keyword.pos), Final: keyword.text == "final", Cond: cond})
+		default:
+			r.failExpecting("const, shared, proc, process, never or final", topLevelHint(r.tok.text))
+		}
+		r.endStatement()
+	}
+	file.Comments = s.comments
+	return file
+}
+
+func topLevelHint(found string) string {
+	switch found {
+	case "var", "int", "bool":
+		return "declare shared memory like this: shared x: 0..1"
+	case "assert":
+		return "outside a process, state a property with 'never' or 'final'"
+	case "forbidden":
+		return "this looks like the .rmm format; give the file that extension"
+	}
+	return ""
+}
+
+// endStatement checks that a statement or declaration is set off from the next one.
+func (r *tsoReader) endStatement() {
+	afterBrace := r.source.Text[r.lastEnd-2] == '}'
+	if !afterBrace && !r.atStatementEnd() {
+		r.failExpecting("';' or a new line", operatorHint(r.tok.text))
+	}
+}
+
+func (r *tsoReader) atStatementEnd() bool {
+	return r.tok.startsLine || r.tok.kind == endOfFile || r.is(";") || r.is("}")
+}
+
+// operatorHint translates an operator of another language that follows an expression.
+func operatorHint(found string) string {
+	switch found {
+	case "=":
+		return "compare with '=='"
+	case ":=":
+		return "assign with '='"
+	case "and":
+		return "write '&&'"
+	case "or":
+		return "write '||'"
+	}
+	return ""
+}
+
+// const = "const" NAME "=" expr
+func (r *tsoReader) constant() *ast.Const {
+	start := r.advance().pos
+	name := r.name("the name of a constant")
+	r.expect("=")
+	value := r.expr()
+	return &ast.Const{Span: r.since(start), Name: name, Value: value}
+}
+
+// variables = ("shared" | "var") spec {"," spec}
+// spec      = declarator {"," declarator} [":" type] ["=" initial]
+func (r *tsoReader) variables() *ast.Var {
+	start := r.advance().pos
+	decl := &ast.Var{}
+	for len(decl.Specs) == 0 || r.accept(",") {
+		var spec ast.VarSpec
+		for len(spec.Names) == 0 || r.accept(",") {
+			spec.Names = append(spec.Names, r.declarator())
+		}
+		if r.accept(":") {
+			spec.Type = r.typ()
+		}
+		if r.accept("=") {
+			spec.Init = r.initial()
+		}
+		decl.Specs = append(decl.Specs, spec)
+	}
+	decl.Span = r.since(start)
+	return decl
+}
+
+// declarator = NAME {"[" expr "]"}
+func (r *tsoReader) declarator() ast.Declarator {
+	defer r.restore(r.depth)
+	d := ast.Declarator{Name: r.name("the name of a variable")}
+	for r.accept("[") {
+		r.descend()
+		d.Dims = append(d.Dims, r.expr())
+		r.expect("]")
+	}
+	return d
+}
+
+// initial = expr | "[" initial {"," initial} "]"
+func (r *tsoReader) initial() ast.Expr {
+	defer r.restore(r.descend())
+	start := r.tok.pos
+	if !r.accept("[") {
+		return r.expr()
+	}
+	list := &ast.List{}
+	r.commaList("]", func() { list.Elements = append(list.Elements, r.initial()) })
+	list.Span = r.since(start)
+	return list
+}
+
+// commaList = [element {"," element} [","]] closer
+func (r *tsoReader) commaList(closer string, element func()) {
+	for !r.accept(closer) {
+		element()
+		if !r.accept(",") && !r.is(closer) {
+			r.failExpecting("',' or '"+closer+"'", operatorHint(r.tok.text))
+		}
+	}
+}
+
+// type = "bool" | "int" | range
+func (r *tsoReader) typ() *ast.Type {
+	start := r.tok.pos
+	t := &ast.Type{Bool: r.is("bool")}
+	if !r.accept("bool") && !r.accept("int") {
+		bounds := r.bounds("a type is bool, int or a range such as 0..3")
+		t.Range = &bounds
+	}
+	if r.is("[") {
+		r.fail(r.tok.pos, "the length of an array goes after its name", "as in: shared flag[2]: bool")
+	}
+	t.Span = r.since(start)
+	return t
+}
+
+// range = sum ".." sum
+func (r *tsoReader) bounds(hint string) ast.Range {
+	lo := r.sum()
+	if !r.accept("..") {
+		r.fail(lo.Extent().Start, "expected a range", hint)
+	}
+	return ast.Range{Lo: lo, Hi: r.sum()}
+}
+
+// binding = NAME "in" range
+func (r *tsoReader) binding(name *ast.Name) ast.Binding {
+	r.expect("in")
+	return ast.Binding{Name: name, Range: r.bounds("write " + name.Text + " in 0..N-1; both ends are included")}
+}
+
+// proc = "proc" NAME "(" [param {"," param}] ")" [(":" | "->") type] block
+// param = "ref" NAME | NAME [":" type]
+func (r *tsoReader) proc() *ast.Proc {
+	start := r.advance().pos
+	proc := &ast.Proc{Name: r.name("the name of a procedure")}
+	r.expect("(")
+	r.commaList(")", func() {
+		param := ast.Param{Ref: r.accept("ref"), Name: r.name("the name of a parameter")}
+		if !param.Ref && r.accept(":") {
+			param.Type = r.typ()
+		}
+		proc.Params = append(proc.Params, param)
+	})
+	if r.accept(":") || r.accept("->") {
+		proc.Result = r.typ()
+	}
+	proc.Body = r.block()
+	proc.Span = r.since(start)
+	return proc
+}
+
+// process = "process" NAME ["[" (expr | binding) "]"] block
+func (r *tsoReader) process() *ast.Process {
+	start := r.advance().pos
+	process := &ast.Process{Name: r.name("the name of a process")}
+	if r.accept("[") {
+		first := r.expr()
+		if name, ok := first.(*ast.Name); ok && r.is("in") {
+			index := r.binding(name)
+			process.Index = &index
+		} else {
+			process.Copies = first
+		}
+		if !r.accept("]") {
+			r.failExpecting("']'", "write P[N] for copies, or P[i in 0..N-1] to give each an index")
+		}
+	}
+	process.Body = r.block()
+	process.Span = r.since(start)
+	return process
+}
