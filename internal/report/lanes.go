@@ -1,0 +1,209 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dualtso/dualtso/program"
+)
+
+// row is one step of a run. Its text is escaped, and a line may break between any two items.
+type row struct {
+	process, line          int
+	action, memory, buffer []string
+	marked                 bool // the reader should look here
+}
+
+const (
+	gap           = 2  // between columns
+	widestAction  = 44 // before it wraps
+	memoryHeading = "memory"
+	bufferHeading = "store buffer"
+	headingEvery  = 40 // rows, so that a heading is always on the screen
+)
+
+// layout places the columns of a run.
+//
+// Only one process acts in a row, so when the lanes do not fit side by side they move closer and an
+// action runs over the lanes to its right. When even their headings no longer fit, each row names
+// its process instead.
+type layout struct {
+	style Style
+	lane  map[int]int // by process
+	names []string    // by lane
+
+	numberWidth, lineWidth                int
+	nameWidth                             int // 0 if the lanes have headings
+	pitch                                 int // from one lane to the next
+	actionWidth, memoryWidth, bufferWidth int
+}
+
+// lanes draws a run with one lane for each process that takes part.
+func lanes(style Style, prog *program.Program, rows []row) string {
+	l := newLayout(style, prog, rows)
+	var b strings.Builder
+	for i, r := range rows {
+		if i%headingEvery == 0 && (i == 0 || len(rows)-i > headingEvery/4) {
+			b.WriteString(l.heading())
+		}
+		b.WriteString(l.row(i+1, r))
+	}
+	return b.String()
+}
+
+func newLayout(style Style, prog *program.Program, rows []row) *layout {
+	l := &layout{style: style, lane: map[int]int{}, numberWidth: max(len("step"), len(strconv.Itoa(len(rows))))}
+	var processes []int
+	for _, r := range rows {
+		processes = append(processes, r.process)
+		l.lineWidth = max(l.lineWidth, len(strconv.Itoa(r.line)))
+	}
+	slices.Sort(processes)
+	longestName := len("process")
+	headingWidth := 0
+	for lane, p := range slices.Compact(processes) {
+		name := cropStart(Escape(prog.Processes[p].Name), style.width()/6)
+		l.lane[p], l.names = lane, append(l.names, name)
+		longestName, headingWidth = max(longestName, cells(name)), max(headingWidth, cells(name)+1)
+	}
+
+	stateRoom := style.width() / 5
+	l.memoryWidth = columnWidth(rows, func(r row) []string { return r.memory }, memoryHeading, stateRoom)
+	l.bufferWidth = columnWidth(rows, func(r row) []string { return r.buffer }, bufferHeading, stateRoom)
+	room := style.width() - l.left() - l.memoryWidth - l.bufferWidth - 2*gap
+	others := len(l.names) - 1
+
+	// Lanes keep their headings if that leaves room for the longest phrase, which cannot wrap.
+	longestPhrase := 0
+	for _, r := range rows {
+		for _, phrase := range r.action {
+			longestPhrase = max(longestPhrase, l.indent()+cells(phrase))
+		}
+	}
+	actionRoom := room - others*headingWidth
+	if actionRoom < max(longestPhrase, headingWidth) {
+		l.nameWidth = longestName + gap
+		room -= l.nameWidth
+		actionRoom = room
+	}
+	phraseRoom := min(actionRoom, max(widestAction, longestPhrase)) - l.indent()
+	l.actionWidth = max(headingWidth, l.indent()+columnWidth(rows, func(r row) []string { return r.action }, ellipsis, max(phraseRoom, len(ellipsis))))
+	if others > 0 {
+		l.pitch = max(0, min(l.actionWidth+gap, (room-l.actionWidth)/others))
+	}
+	return l
+}
+
+// columnWidth returns the width of a column whose items wrap at room cells, or 0 if it has none.
+func columnWidth(rows []row, items func(row) []string, heading string, room int) int {
+	width := 0
+	for _, r := range rows {
+		for _, line := range fill(items(r), " ", room) {
+			width = max(width, len(heading), min(cells(line), room))
+		}
+	}
+	return width
+}
+
+// left returns the column of the first lane.
+func (l *layout) left() int { return l.numberWidth + 1 + gap + l.nameWidth }
+
+// indent returns the room for the line number in front of an action.
+func (l *layout) indent() int { return l.lineWidth + len(": ") }
+
+func (l *layout) memoryColumn() int {
+	return l.left() + (len(l.names)-1)*l.pitch + l.actionWidth + gap
+}
+
+func (l *layout) bufferColumn() int {
+	if l.memoryWidth == 0 {
+		return l.memoryColumn()
+	}
+	return l.memoryColumn() + l.memoryWidth + gap
+}
+
+func (l *layout) heading() string {
+	line := pen{style: l.style}
+	line.put(0, strong, "step")
+	if l.nameWidth > 0 {
+		line.put(l.left()-l.nameWidth, strong, "process")
+	} else {
+		for lane, name := range l.names {
+			line.put(l.left()+lane*l.pitch, strong, name)
+		}
+	}
+	if l.memoryWidth > 0 {
+		line.put(l.memoryColumn(), strong, memoryHeading)
+	}
+	if l.bufferWidth > 0 {
+		line.put(l.bufferColumn(), strong, bufferHeading)
+	}
+	return line.text + "\n"
+}
+
+func (l *layout) row(number int, r row) string {
+	tone, mark := plain, ""
+	if r.marked {
+		tone, mark = bad, "!"
+	}
+	own := l.lane[r.process]
+	action := wrap(r.action, l.actionWidth-l.indent())
+	memory, buffer := wrap(r.memory, l.memoryWidth), wrap(r.buffer, l.bufferWidth)
+	text := ""
+	for i := range max(len(action), len(memory), len(buffer)) {
+		line := pen{style: l.style}
+		lineNumber := ""
+		if i == 0 {
+			line.put(0, tone, fmt.Sprintf("%*d%s", l.numberWidth, number, mark))
+			lineNumber = fmt.Sprintf("%*d:", l.lineWidth, r.line)
+			if l.nameWidth > 0 {
+				line.put(l.left()-l.nameWidth, plain, l.names[own])
+			}
+		}
+		for lane := range l.names {
+			switch column := l.left() + lane*l.pitch; {
+			case lane == own && i < len(action):
+				line.put(column, faint, lineNumber)
+				line.put(column+l.indent(), tone, action[i])
+			case l.nameWidth == 0 && column > line.column:
+				line.put(column, faint, "|")
+			}
+		}
+		if i < len(memory) {
+			line.put(l.memoryColumn(), plain, memory[i])
+		}
+		if i < len(buffer) {
+			line.put(l.bufferColumn(), warning, buffer[i])
+		}
+		text += line.text + "\n"
+	}
+	return text
+}
+
+// wrap fills lines of room cells. An item that is too long loses its middle, so that both the verb
+// and the value stay.
+func wrap(items []string, room int) []string {
+	lines := fill(items, " ", room)
+	for i, line := range lines {
+		if cells(line) > room {
+			head := strings.TrimSuffix(cropEnd(line, (room+len(ellipsis))/2), ellipsis)
+			lines[i] = head + cropStart(line[len(head):], room-cells(head))
+		}
+	}
+	return lines
+}
+
+// pen writes one line from left to right.
+type pen struct {
+	style  Style
+	text   string
+	column int
+}
+
+func (p *pen) put(column int, t tone, text string) {
+	padding := max(0, column-p.column)
+	p.text += strings.Repeat(" ", padding) + p.style.paint(t, text)
+	p.column += padding + cells(text)
+}

@@ -1,0 +1,218 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/tso"
+)
+
+// Past these lengths a list stops helping the reader. JSON is never abridged.
+const (
+	mostInSentence = 12
+	mostInCell     = 6
+	mostOvertakes  = 6
+)
+
+// text tells the story of the run: what broke, the source lines involved, the steps, and why the
+// store buffers made it possible. The explanation comes last, where it stays on the screen.
+func (c *counterexample) text(style Style, file string) string {
+	rows, numbers := c.rows()
+	broken := c.trace.Violation
+	parts := []string{
+		place(file, c.prog.Source, broken.Pos) + ": " +
+			style.paint(strong, cropEnd(Escape(broken.Message), longestMessage)) + "\n" +
+			excerpt(style, c.prog.Source, broken.Pos),
+	}
+	if lines := c.lines(); len(lines) > 0 {
+		parts = append(parts, "The run uses these lines:\n"+listing(style, c.prog.Source, lines))
+	}
+	if len(c.Initial) > 0 {
+		parts = append(parts, style.paragraph(c.start()))
+	}
+	if len(rows) > 0 {
+		parts = append(parts, lanes(style, c.prog, rows))
+	}
+	parts = append(parts, style.paragraph(c.end())+c.explanation(style, numbers))
+	return strings.Join(parts, "\n") + "\n"
+}
+
+func (c *counterexample) lines() []int {
+	var lines []int
+	for _, s := range c.Steps {
+		if s.Line > 0 {
+			lines = append(lines, s.Line)
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+func (c *counterexample) start() string {
+	if len(c.Initial) <= mostInSentence {
+		return "Memory starts with " + sentenceList(spell(c.Initial)) + "."
+	}
+	set := slices.DeleteFunc(slices.Clone(c.Initial), func(b binding) bool { return b.Value == 0 })
+	if len(set) == 0 {
+		return "Every variable in the run starts as 0 or false."
+	}
+	return "Memory starts with " + sentenceList(spell(set)) + "; the run's other variables are 0 or false."
+}
+
+// end describes the last state in the terms of the property that it breaks.
+func (c *counterexample) end() string {
+	broken := c.trace.Violation
+	if broken.Property == nil {
+		return fmt.Sprintf("%s fails at line %d: %s.", c.prog.Processes[broken.Process].Name, c.Violation.Line, broken.Message)
+	}
+	memory := c.trace.Initial
+	if n := len(c.trace.Events); n > 0 {
+		memory = c.trace.Events[n-1].Memory
+	}
+	var facts []string
+	seen := map[string]bool{"": true}
+	broken.Property.Bad.Walk(func(e *program.Expr) {
+		if fact := c.fact(e, memory); !seen[fact] {
+			seen[fact] = true
+			facts = append(facts, fact)
+		}
+	})
+	if len(facts) == 0 {
+		return fmt.Sprintf("The last state breaks the property on line %d.", c.Violation.Line)
+	}
+	return fmt.Sprintf("The run ends with %s, which breaks the property on line %d.", sentenceList(facts), c.Violation.Line)
+}
+
+// fact returns what a leaf of a property sees in the last state, or "" if that is of no interest.
+func (c *counterexample) fact(leaf *program.Expr, memory []program.Value) string {
+	switch leaf.Op {
+	case program.Memory:
+		return c.cell(leaf.Ref.Base, memory[leaf.Ref.Base]).String()
+	case program.LocalOf:
+		process := c.prog.Processes[leaf.Process]
+		return process.Name + "." + bind(process.Code.Registers[leaf.Ref.Base], c.trace.Final[leaf.Process].Regs[leaf.Ref.Base]).String()
+	case program.At:
+		process := c.prog.Processes[leaf.Process]
+		if labels := process.Code.Nodes[leaf.Ref.Base].Labels; c.trace.Final[leaf.Process].Node == leaf.Ref.Base && len(labels) > 0 {
+			return process.Name + " at " + strings.Join(labels, "/")
+		}
+	}
+	return ""
+}
+
+// explanation names each pair of source lines on which a buffered write was passed to some effect.
+func (c *counterexample) explanation(style Style, numbers []int) string {
+	type pair struct{ process, storeLine, accessLine int }
+	told := map[pair]bool{}
+	text := ""
+	for _, o := range c.Overtakes {
+		store, passer := c.Steps[o.Store], c.Steps[o.Access]
+		key := pair{store.Process, store.Line, passer.Line}
+		if !o.Stale || told[key] {
+			continue
+		}
+		if told[key] = true; len(told) > mostOvertakes {
+			continue
+		}
+		text += style.paragraph(fmt.Sprintf("%s's write %s (step %d, line %d) was still in its store buffer when its later %s (step %d, line %d) passed it.",
+			store.ProcessName, store.Accesses[0].binding, numbers[o.Store], store.Line,
+			c.deed(o.Access), numbers[o.Access], passer.Line))
+	}
+	switch {
+	case len(told) == 0:
+		return style.paragraph("This bug needs no store buffer: it also happens under sequential consistency.")
+	case len(told) > mostOvertakes:
+		text += style.paragraph(fmt.Sprintf("The run has %s like these; --json lists them all.", count(len(told)-mostOvertakes, "more pair")))
+	}
+	return text
+}
+
+// deed names the step that passed a write.
+func (c *counterexample) deed(index int) string {
+	s := c.Steps[index]
+	if c.trace.Events[index].Kind == tso.Block {
+		return s.Text + " block"
+	}
+	return s.Accesses[0].Kind + " " + s.Accesses[0].binding.String()
+}
+
+// rows returns the table of the run, and for each step the number of its row. A store that reaches
+// memory at once shares a row with its flush, so that only the delays stand out.
+func (c *counterexample) rows() (rows []row, numbers []int) {
+	passes := make([]bool, len(c.Steps))
+	for _, o := range c.Overtakes {
+		passes[o.Access] = passes[o.Access] || o.Stale
+	}
+	for i, s := range c.Steps {
+		kind := c.trace.Events[i].Kind
+		r := row{process: s.Process, line: s.Line, action: action(kind, s), memory: abridge(spell(s.Memory), mostInCell), marked: passes[i]}
+		if kind == tso.Store || kind == tso.Flush || r.marked {
+			r.buffer = abridge(spell(s.Buffer), mostInCell)
+		}
+		switch {
+		case kind == tso.Flush && *s.Issue == i-1:
+			r.action, rows = rows[len(rows)-1].action, rows[:len(rows)-1]
+		case kind == tso.Flush && len(s.Buffer) == 0:
+			r.buffer = []string{"(empty)"}
+		}
+		rows = append(rows, r)
+		numbers = append(numbers, len(rows))
+	}
+	if p := c.Violation.Process; p != nil {
+		rows = append(rows, row{process: *p, line: c.Violation.Line, action: []string{"fails"}, marked: true})
+	}
+	return rows, numbers
+}
+
+// action describes a step as phrases between which a line may break.
+func action(kind tso.EventKind, s step) []string {
+	switch kind {
+	case tso.Flush:
+		return []string{"flush " + s.Accesses[0].binding.String()}
+	case tso.Choice:
+		return []string{"pick " + Escape(strings.Replace(s.Text, " = ", "=", 1))}
+	case tso.Arrive:
+		return []string{"at " + Escape(s.Text)}
+	}
+	var phrases []string
+	for _, a := range s.Accesses {
+		phrase := a.Kind + " " + a.binding.String()
+		if a.Forwarded {
+			phrase += " (own)"
+		}
+		phrases = append(phrases, phrase)
+	}
+	phrases = commas(abridge(phrases, mostInCell))
+	if kind == tso.Fence || kind == tso.Block {
+		return append([]string{Escape(s.Text)}, phrases...)
+	}
+	return phrases
+}
+
+func spell(bindings []binding) []string {
+	items := make([]string, len(bindings))
+	for i, b := range bindings {
+		items[i] = b.String()
+	}
+	return items
+}
+
+// commas ends each item but the last with a comma.
+func commas(items []string) []string {
+	items = slices.Clone(items)
+	for i := range len(items) - 1 {
+		items[i] += ","
+	}
+	return items
+}
+
+func sentenceList(items []string) string {
+	items = abridge(items, mostInSentence)
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}

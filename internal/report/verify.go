@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dualtso/dualtso/ast"
+	"github.com/dualtso/dualtso/internal/bytesize"
+	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/verify"
+)
+
+// search is what one verify.Result says besides its verdict.
+type search struct {
+	Engine         string  `json:"engine"`
+	Reason         string  `json:"reason,omitempty"`
+	Configurations int     `json:"configurations"`
+	Seconds        float64 `json:"seconds"`
+	MemoryBytes    uint64  `json:"memory_bytes"`
+	Notes          []note  `json:"notes,omitempty"`
+	*counterexample
+
+	result verify.Result
+}
+
+type note struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+func newSearch(prog *program.Program, result verify.Result) search {
+	s := search{
+		Engine:         result.Engine.String(),
+		Reason:         result.Reason,
+		Configurations: result.Configurations,
+		Seconds:        result.Elapsed.Seconds(),
+		MemoryBytes:    result.Memory,
+		result:         result,
+	}
+	for _, n := range result.Notes {
+		s.Notes = append(s.Notes, note{prog.Source.Line(n.Pos), n.Message})
+	}
+	if result.Trace != nil {
+		s.counterexample = newCounterexample(prog, result.Trace)
+	}
+	return s
+}
+
+func (s search) tone() tone {
+	return [...]tone{verify.Unknown: warning, verify.Safe: good, verify.Unsafe: bad}[s.result.Verdict]
+}
+
+// effort mentions memory only where it may be the reason for the verdict.
+func (s search) effort() string {
+	if s.result.Verdict == verify.Unknown {
+		return statistics(s.result.Statistics)
+	}
+	return count(s.Configurations, "configuration") + ", " + Duration(s.result.Elapsed)
+}
+
+type verification struct {
+	header
+	Model string `json:"model"`
+	search
+
+	source *ast.Source
+}
+
+// Verification reports the result of verify.Verify.
+func Verification(file string, prog *program.Program, model program.Model, result verify.Result) Report {
+	return verification{header{file, result.Verdict.String()}, model.String(), newSearch(prog, result), prog.Source}
+}
+
+func (v verification) Text(style Style) string {
+	text := v.headline(style, v.tone(), v.Reason, v.Model+", "+v.Engine+" engine, "+v.effort())
+	for _, n := range v.result.Notes {
+		text += place(v.File, v.source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
+	}
+	if v.counterexample != nil {
+		text += v.counterexample.text(style, v.File)
+	}
+	return text
+}
+
+// Progress describes a run that is under way. It never fills the line, so that it cannot wrap.
+func Progress(style Style, file string, stats verify.Statistics) string {
+	numbers := ": " + statistics(stats)
+	room := style.Width - 1
+	return cropEnd(cropStart(Escape(file), max(room-len(numbers), len(ellipsis)))+numbers, room)
+}
+
+func statistics(stats verify.Statistics) string {
+	return fmt.Sprintf("%s, %s, %s", count(stats.Configurations, "configuration"), Duration(stats.Elapsed), bytesize.Size(stats.Memory))
+}
+
+// Duration rounds d to what a reader can use.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
