@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/parser"
@@ -24,6 +25,8 @@ const (
 	// maxSize bounds the variables, nodes, edges and expressions of the whole program. Inlining and
 	// quantifiers can multiply them; this many take less than 200 MiB.
 	maxSize = 1 << 20
+	// maxLookAhead bounds the expressions that are only inspected, which takes time but no memory.
+	maxLookAhead = 16 * maxSize
 )
 
 // Options configures a compilation.
@@ -77,6 +80,7 @@ type compiler struct {
 	globals *scope
 	scope   *scope
 	size    int
+	looked  int
 	asserts bool
 	// interfaces says, for each process, what a property can see of it.
 	interfaces []*processInterface
@@ -107,6 +111,13 @@ func (c *compiler) grow(n int, pos ast.Pos) {
 	if c.size += n; c.size > maxSize {
 		c.fail(pos, fmt.Sprintf("the program is too large: it unfolds to more than %d parts", maxSize),
 			"every call, every indexed process and every case of a quantifier is a copy")
+	}
+}
+
+// lookAhead counts e against maxLookAhead.
+func (c *compiler) lookAhead(e ast.Expr) {
+	if c.looked++; c.looked > maxLookAhead {
+		c.fail(e.Extent().Start, "the program is too large: its expressions are repeated too often", "")
 	}
 }
 
@@ -146,7 +157,8 @@ func (c *compiler) globalConstant(decl *ast.Const, defines map[string]string) {
 
 func (c *compiler) tsoFile(file *ast.File) {
 	if len(file.Processes) == 0 {
-		c.fail(1, "the program has no process", "add one: process P { ... }")
+		end := ast.Pos(max(len(strings.TrimRight(file.Source.Text, " \t\r\n")), 1))
+		c.fail(end, "the program has no process", "add one: process P { ... }")
 	}
 	for _, proc := range file.Procs {
 		c.declare(proc.Name, &procSymbol{decl: proc})

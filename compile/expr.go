@@ -141,7 +141,10 @@ func (c *compiler) effects(exprs ...ast.Expr) effect {
 }
 
 func (c *compiler) effect(e ast.Expr) effect {
+	c.lookAhead(e)
 	switch e := e.(type) {
+	case *ast.Any:
+		return steps
 	case *ast.Name:
 		// Indexing an array of several dimensions emits checks.
 		if p, ok := c.scope.find(e.Text).symbol.(*place); ok && (p.shared || len(p.dims) > 1 || p.ref.Index != nil) {

@@ -12,7 +12,7 @@ import (
 // counting is the state of a count(...), whose argument is evaluated once for each process of the
 // group that it mentions without an index.
 type counting struct {
-	group  *groupSymbol // nil until the argument has mentioned one
+	group  *groupSymbol
 	member int
 }
 
@@ -42,18 +42,54 @@ func (c *compiler) count(e *ast.Call) value {
 }
 
 func (c *compiler) countWhere(cond ast.Expr) *program.Expr {
-	state, outer := &counting{}, c.counting
-	c.counting = state
-	defer func() { c.counting = outer }()
-	first := c.typed(cond, boolean)
+	state, outer := &counting{group: c.countedGroup(cond)}, c.counting
 	if state.group == nil {
-		return first
+		return c.typed(cond, boolean)
 	}
-	sum := &program.Expr{Op: program.Count, Value: program.Value(state.group.number), Args: []*program.Expr{first}, Pos: cond.Extent().Start}
-	for state.member = 1; state.member < c.prog.Groups[state.group.number].Count; state.member++ {
+	sum := &program.Expr{Op: program.Count, Value: program.Value(state.group.number), Pos: cond.Extent().Start}
+	for c.counting = state; state.member < c.prog.Groups[state.group.number].Count; state.member++ {
 		sum.Args = append(sum.Args, c.typed(cond, boolean))
 	}
+	c.counting = outer
 	return sum
+}
+
+// countedGroup returns the first group of several processes that exprs mention without an index.
+// It reads the tree, because evaluation skips operands that a constant has decided.
+func (c *compiler) countedGroup(exprs ...ast.Expr) (group *groupSymbol) {
+	for _, e := range exprs {
+		c.lookAhead(e)
+		switch e := e.(type) {
+		case *ast.Name:
+			if sym, ok := c.scope.find(e.Text).symbol.(*groupSymbol); ok && sym.array {
+				group = sym
+			}
+		case *ast.Index:
+			if _, picksOne := e.X.(*ast.Name); !picksOne {
+				group = c.countedGroup(e.X)
+			}
+		case *ast.At:
+			group = c.countedGroup(e.Process)
+		case *ast.Local:
+			group = c.countedGroup(e.Process)
+		case *ast.Unary:
+			group = c.countedGroup(e.X)
+		case *ast.Binary:
+			group = c.countedGroup(e.X, e.Y)
+		case *ast.Logical:
+			group = c.countedGroup(e.Operands...)
+		case *ast.Quantifier:
+			group = c.countedGroup(e.Body)
+		case *ast.Call:
+			if e.Name.Text != "count" {
+				group = c.countedGroup(e.Args...)
+			}
+		}
+		if group != nil {
+			break
+		}
+	}
+	return group
 }
 
 func (c *compiler) group(e ast.Expr) *groupSymbol {
@@ -97,10 +133,9 @@ func (c *compiler) process(e ast.Expr) int {
 		return group.First
 	case c.counting == nil:
 		c.fail(e.Extent().Start, "'"+group.Name+"' stands for several processes", "pick one, as in "+element(group.Name, sym.lowest)+", or use count(...)")
-	case c.counting.group != nil && c.counting.group != sym:
+	case c.counting.group != sym:
 		c.fail(e.Extent().Start, "one count cannot range over two kinds of process", "add two counts")
 	}
-	c.counting.group = sym
 	return group.First + c.counting.member
 }
 

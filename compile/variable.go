@@ -204,7 +204,7 @@ func (c *compiler) localVariable(spec ast.VarSpec, d ast.Declarator) {
 	dims := c.dimensions(d)
 	runs := c.runs(spec.Init, dims)
 	lastCall := len(runs) - 1
-	for lastCall > 0 && c.effects(runs[lastCall].init) != calls {
+	for lastCall > 0 && c.effect(runs[lastCall].init) != calls {
 		lastCall--
 	}
 	domain, values := c.initialValues(spec, runs, func(i int) value {

@@ -19,6 +19,8 @@ const (
 	MaxFileSize = 4 << 20
 	// maxNesting bounds the recursion of the parser and of everything that walks its trees.
 	maxNesting = 500
+	// maxNameLength keeps the cost of looking up a name constant.
+	maxNameLength = 255
 	// maxExpansion bounds the tokens that macros copy, which can grow exponentially with the file.
 	maxExpansion = 1 << 20
 )

@@ -73,6 +73,9 @@ func (s *scanner) scan() token {
 	default:
 		t.kind = symbol
 	}
+	if length > maxNameLength && t.kind != quoted {
+		s.fail(t.pos, fmt.Sprintf("this word has more than %d characters", maxNameLength), "")
+	}
 	t.text = rest[:length]
 	s.offset += length
 	return t
