@@ -37,7 +37,7 @@ type step struct {
 	Text        string    `json:"text,omitempty"`
 	Accesses    []access  `json:"accesses"`
 	Issue       *int      `json:"issue,omitempty"`
-	Memory      []binding `json:"memory"` // the cells whose value the step changed
+	Memory      []binding `json:"memory"` // what the step wrote there
 	Buffer      []binding `json:"buffer"` // of the process, after the step
 }
 
@@ -63,10 +63,8 @@ type overtake struct {
 func newCounterexample(prog *program.Program, trace *tso.Trace) *counterexample {
 	c := &counterexample{Initial: []binding{}, Steps: []step{}, Overtakes: []overtake{}, prog: prog, trace: trace}
 	used := make([]bool, len(prog.Cells))
-	memory := trace.Initial
 	for _, event := range trace.Events {
-		c.Steps = append(c.Steps, c.newStep(event, memory))
-		memory = event.Memory
+		c.Steps = append(c.Steps, c.newStep(event))
 		for _, a := range event.Accesses {
 			used[a.Cell] = true
 		}
@@ -98,7 +96,7 @@ func (c *counterexample) cell(cell int, value program.Value) binding {
 	return bind(c.prog.Cells[cell].Variable, value)
 }
 
-func (c *counterexample) newStep(event tso.Event, memoryBefore []program.Value) step {
+func (c *counterexample) newStep(event tso.Event) step {
 	kinds := [...]string{
 		tso.Load: "load", tso.Store: "store", tso.Flush: "flush", tso.Fence: "fence",
 		tso.Block: "block", tso.Choice: "choice", tso.Arrive: "arrive",
@@ -116,17 +114,18 @@ func (c *counterexample) newStep(event tso.Event, memoryBefore []program.Value) 
 	if event.Kind == tso.Flush {
 		s.Issue, s.Line = &event.Issue, c.Steps[event.Issue].Line
 	}
+	buffered := event.Kind == tso.Store && len(event.Buffers[event.Process]) > 0
+	written := map[int]bool{}
 	for _, a := range event.Accesses {
 		kind := "read"
 		if a.Write {
 			kind = "write"
 		}
-		s.Accesses = append(s.Accesses, access{kind, c.cell(a.Cell, a.Value), a.Forwarded})
-	}
-	for cell, value := range event.Memory {
-		if value != memoryBefore[cell] {
-			s.Memory = append(s.Memory, c.cell(cell, value))
+		if a.Write && !buffered && !written[a.Cell] {
+			written[a.Cell] = true
+			s.Memory = append(s.Memory, c.cell(a.Cell, event.Memory[a.Cell]))
 		}
+		s.Accesses = append(s.Accesses, access{kind, c.cell(a.Cell, a.Value), a.Forwarded})
 	}
 	for _, waiting := range event.Buffers[event.Process] {
 		s.Buffer = append(s.Buffer, c.cell(waiting.Cell, waiting.Value))

@@ -59,7 +59,7 @@ func (c comparison) Text(style Style) string {
 	// A replayed run settles a disagreement.
 	witness := slices.IndexFunc(c.Results, func(o opinion) bool { return o.counterexample != nil })
 	if c.agreement == verify.Disagree && witness >= 0 {
-		text += c.Results[witness].counterexample.text(style, c.File)
+		text += "\n" + c.Results[witness].counterexample.text(style, c.File)
 	}
 	return text
 }

@@ -18,7 +18,7 @@ type row struct {
 
 const (
 	gap           = 2  // between columns
-	widestAction  = 44 // before it wraps
+	shortAction   = 30 // is not wrapped only to keep lanes apart
 	memoryHeading = "memory"
 	bufferHeading = "store buffer"
 	headingEvery  = 40 // rows, so that a heading is always on the screen
@@ -88,7 +88,8 @@ func newLayout(style Style, prog *program.Program, rows []row) *layout {
 		room -= l.nameWidth
 		actionRoom = room
 	}
-	phraseRoom := min(actionRoom, max(widestAction, longestPhrase)) - l.indent()
+	ownShare := (room - others*gap) / len(l.names)
+	phraseRoom := min(actionRoom, max(ownShare, shortAction, longestPhrase)) - l.indent()
 	l.actionWidth = max(headingWidth, l.indent()+columnWidth(rows, func(r row) []string { return r.action }, ellipsis, max(phraseRoom, len(ellipsis))))
 	if others > 0 {
 		l.pitch = max(0, min(l.actionWidth+gap, (room-l.actionWidth)/others))
@@ -157,7 +158,9 @@ func (l *layout) row(number int, r row) string {
 		lineNumber := ""
 		if i == 0 {
 			line.put(0, tone, fmt.Sprintf("%*d%s", l.numberWidth, number, mark))
-			lineNumber = fmt.Sprintf("%*d:", l.lineWidth, r.line)
+			if r.line > 0 {
+				lineNumber = fmt.Sprintf("%*d:", l.lineWidth, r.line)
+			}
 			if l.nameWidth > 0 {
 				line.put(l.left()-l.nameWidth, plain, l.names[own])
 			}

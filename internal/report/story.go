@@ -19,7 +19,8 @@ const (
 // text tells the story of the run: what broke, the source lines involved, the steps, and why the
 // store buffers made it possible. The explanation comes last, where it stays on the screen.
 func (c *counterexample) text(style Style, file string) string {
-	rows, numbers := c.rows()
+	passed := c.passed()
+	rows, numbers := c.rows(passed)
 	broken := c.trace.Violation
 	parts := []string{
 		place(file, c.prog.Source, broken.Pos) + ": " +
@@ -35,7 +36,7 @@ func (c *counterexample) text(style Style, file string) string {
 	if len(rows) > 0 {
 		parts = append(parts, lanes(style, c.prog, rows))
 	}
-	parts = append(parts, style.paragraph(c.end())+c.explanation(style, numbers))
+	parts = append(parts, style.paragraph(c.end()), c.explanation(style, numbers, passed))
 	return strings.Join(parts, "\n") + "\n"
 }
 
@@ -102,52 +103,65 @@ func (c *counterexample) fact(leaf *program.Expr, memory []program.Value) string
 	return ""
 }
 
-// explanation names each pair of source lines on which a buffered write was passed to some effect.
-func (c *counterexample) explanation(style Style, numbers []int) string {
-	type pair struct{ process, storeLine, accessLine int }
-	told := map[pair]bool{}
+// explanation has a sentence for each step that passed buffered writes to some effect. A loop that
+// repeats one is told once.
+func (c *counterexample) explanation(style Style, numbers []int, passed [][]int) string {
+	where := func(index int) string { return fmt.Sprintf(" (step %d, line %d)", numbers[index], c.Steps[index].Line) }
+	told := map[string]bool{}
 	text := ""
-	for _, o := range c.Overtakes {
-		store, passer := c.Steps[o.Store], c.Steps[o.Access]
-		key := pair{store.Process, store.Line, passer.Line}
-		if !o.Stale || told[key] {
+	for index, stores := range passed {
+		passer := c.Steps[index]
+		lines := []int{passer.Process, passer.Line}
+		var writes []string
+		for _, store := range stores {
+			lines = append(lines, c.Steps[store].Line)
+			writes = append(writes, c.Steps[store].Accesses[0].binding.String()+where(store))
+		}
+		key := fmt.Sprint(lines)
+		if len(stores) == 0 || told[key] {
 			continue
 		}
 		if told[key] = true; len(told) > mostOvertakes {
 			continue
 		}
-		text += style.paragraph(fmt.Sprintf("%s's write %s (step %d, line %d) was still in its store buffer when its later %s (step %d, line %d) passed it.",
-			store.ProcessName, store.Accesses[0].binding, numbers[o.Store], store.Line,
-			c.deed(o.Access), numbers[o.Access], passer.Line))
+		delay, pronoun := "%s's write %s was still in its store buffer", "it"
+		if len(writes) > 1 {
+			delay, pronoun = "%s's writes %s were still in its store buffer", "them"
+		}
+		deed := passer.Text + " block"
+		if c.trace.Events[index].Kind != tso.Block {
+			deed = passer.Accesses[0].Kind + " " + passer.Accesses[0].binding.String()
+		}
+		text += style.paragraph(
+			fmt.Sprintf(delay, passer.ProcessName, sentenceList(abridge(writes, mostInCell))),
+			"when its later "+deed+where(index)+" passed "+pronoun+".")
 	}
 	switch {
 	case len(told) == 0:
 		return style.paragraph("This bug needs no store buffer: it also happens under sequential consistency.")
 	case len(told) > mostOvertakes:
-		text += style.paragraph(fmt.Sprintf("The run has %s like these; --json lists them all.", count(len(told)-mostOvertakes, "more pair")))
+		text += style.paragraph("The table marks " + count(len(told)-mostOvertakes, "more such step") + " with \"!\".")
 	}
 	return text
 }
 
-// deed names the step that passed a write.
-func (c *counterexample) deed(index int) string {
-	s := c.Steps[index]
-	if c.trace.Events[index].Kind == tso.Block {
-		return s.Text + " block"
+// passed returns, for each step, the buffered stores that it passed to some effect.
+func (c *counterexample) passed() [][]int {
+	stores := make([][]int, len(c.Steps))
+	for _, o := range c.Overtakes {
+		if o.Stale {
+			stores[o.Access] = append(stores[o.Access], o.Store)
+		}
 	}
-	return s.Accesses[0].Kind + " " + s.Accesses[0].binding.String()
+	return stores
 }
 
 // rows returns the table of the run, and for each step the number of its row. A store that reaches
 // memory at once shares a row with its flush, so that only the delays stand out.
-func (c *counterexample) rows() (rows []row, numbers []int) {
-	passes := make([]bool, len(c.Steps))
-	for _, o := range c.Overtakes {
-		passes[o.Access] = passes[o.Access] || o.Stale
-	}
+func (c *counterexample) rows(passed [][]int) (rows []row, numbers []int) {
 	for i, s := range c.Steps {
 		kind := c.trace.Events[i].Kind
-		r := row{process: s.Process, line: s.Line, action: action(kind, s), memory: abridge(spell(s.Memory), mostInCell), marked: passes[i]}
+		r := row{process: s.Process, line: s.Line, action: action(kind, s), memory: abridge(spell(s.Memory), mostInCell), marked: len(passed[i]) > 0}
 		if kind == tso.Store || kind == tso.Flush || r.marked {
 			r.buffer = abridge(spell(s.Buffer), mostInCell)
 		}
@@ -185,8 +199,13 @@ func action(kind tso.EventKind, s step) []string {
 		phrases = append(phrases, phrase)
 	}
 	phrases = commas(abridge(phrases, mostInCell))
-	if kind == tso.Fence || kind == tso.Block {
-		return append([]string{Escape(s.Text)}, phrases...)
+	switch {
+	case kind == tso.Fence, kind == tso.Block && len(phrases) == 0:
+		return []string{Escape(s.Text)}
+	case kind == tso.Block && len(phrases) == 1 && strings.HasSuffix(s.Text, s.Accesses[0].Kind):
+		return []string{Escape(s.Text), s.Accesses[0].binding.String()} // "locked write x=1"
+	case kind == tso.Block:
+		return append([]string{Escape(s.Text) + ":"}, phrases...)
 	}
 	return phrases
 }

@@ -42,9 +42,13 @@ func (s Style) paint(t tone, text string) string {
 	return c.Sprint(text)
 }
 
-// paragraph escapes text and breaks it into lines.
-func (s Style) paragraph(text string) string {
-	return strings.Join(fill(strings.Split(Escape(text), " "), " ", s.width()), "\n") + "\n"
+// paragraph escapes clauses and sets them as lines. It breaks a clause only if it is too long.
+func (s Style) paragraph(clauses ...string) string {
+	var pieces []string
+	for _, clause := range clauses {
+		pieces = append(pieces, fill(strings.Split(Escape(clause), " "), " ", s.width())...)
+	}
+	return strings.Join(fill(pieces, " ", s.width()), "\n") + "\n"
 }
 
 // Escape spells out control characters, direction marks and invalid bytes as Go would.

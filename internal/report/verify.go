@@ -72,12 +72,16 @@ func Verification(file string, prog *program.Program, model program.Model, resul
 }
 
 func (v verification) Text(style Style) string {
-	text := v.headline(style, v.tone(), v.Reason, v.Model+", "+v.Engine+" engine, "+v.effort())
+	details := v.Engine + " engine, " + v.effort()
+	if v.Model != program.TSO.String() {
+		details = v.Model + ", " + details
+	}
+	text := v.headline(style, v.tone(), v.Reason, details)
 	for _, n := range v.result.Notes {
 		text += place(v.File, v.source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
 	}
 	if v.counterexample != nil {
-		text += v.counterexample.text(style, v.File)
+		text += "\n" + v.counterexample.text(style, v.File)
 	}
 	return text
 }
