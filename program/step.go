@@ -1,5 +1,7 @@
 package program
 
+import "fmt"
+
 // Status says whether an instruction ran, and if not, why.
 type Status uint8
 
@@ -110,4 +112,24 @@ func (p *Program) effect(status Status, v Value, target *Variable) Effect {
 		status = Escaped
 	}
 	return Effect{Status: status, Value: v, Target: target}
+}
+
+// Explain describes the violation that edge has met.
+func (effect Effect) Explain(edge *Edge) string {
+	switch effect.Status {
+	case OutOfRange:
+		d, name := effect.Target.Domain, effect.Target.Name
+		if name != "" {
+			name = " of " + name
+		}
+		return fmt.Sprintf("%d is outside the range %d..%d%s", effect.Value, d.Lo, d.Hi, name)
+	case BadIndex:
+		return fmt.Sprintf("index %d is out of bounds", effect.Value)
+	case DivisionByZero:
+		return "division by zero"
+	}
+	if edge.Text == "" {
+		return "assertion failed"
+	}
+	return "assertion failed: " + edge.Text
 }

@@ -31,6 +31,10 @@ type Options struct {
 	Jobs int
 	// MaxMemory ends the search with Unknown when the process holds this many bytes; 0 means never.
 	MaxMemory uint64
+	// Disable switches optimisations off. That changes no verdict, only the time it takes.
+	Disable program.Reductions
+	// NoNotes skips the search for labels that cannot be reached.
+	NoNotes bool
 	// Progress, if set, is called a few times a second from another goroutine, and never after the
 	// run has returned.
 	Progress func(Statistics)

@@ -1,0 +1,79 @@
+package tso
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/dualtso/dualtso/program"
+)
+
+// runTo rebuilds the run to a stored configuration. Stored configurations have their threads sorted,
+// so it starts from the real initial one and looks, at each step, for a successor with the next key.
+// That keeps the real process numbers.
+func (s *search) runTo(last int) *program.Run {
+	var path []int
+	for id := last; id > 0; id = int(s.visited.record(id).parent) {
+		path = append(path, id)
+	}
+	s.current = s.start()
+	b := runBuilder{search: s, waiting: make([][]int, len(s.current.threads))}
+	b.run = program.Run{Machine: s.machine, Initial: slices.Clone(s.current.memory[:len(s.layout.flagOf)])}
+	for _, id := range slices.Backward(path) {
+		s.bound = firstBound + sort.SearchInts(s.raisedAt, id+1)
+		s.expand(&s.current)
+		next := &s.successors[slices.IndexFunc(s.successors, func(next successor) bool {
+			return bytes.Equal(s.packSuccessor(&next), s.visited.get(id))
+		})]
+		b.record(next)
+		s.apply(&s.current, next)
+	}
+	for cell, c := range s.machine.Program.Cells {
+		if s.layout.unset(&s.current, cell) && s.initial != nil {
+			b.run.Initial[cell] = s.initial[cell]
+		}
+		b.run.Initial[cell] = min(max(b.run.Initial[cell], c.Domain.Lo), c.Domain.Hi)
+	}
+	return &b.run
+}
+
+type runBuilder struct {
+	*search
+	run     program.Run
+	waiting [][]int // by process, the steps behind the entries of its buffer, barriers aside
+	clock   int
+}
+
+func (b *runBuilder) record(next *successor) {
+	b.clock++
+	before, waiting := b.current.threads[next.process], &b.waiting[next.process]
+	if next.flushed >= 0 {
+		b.run.Steps[(*waiting)[next.flushed]].Time = b.clock
+		*waiting = slices.Delete(*waiting, next.flushed, next.flushed+1)
+		return
+	}
+	accesses := slices.Clone(b.accesses[next.first:next.last])
+	for _, a := range slices.Backward(accesses) {
+		if b.layout.unset(&b.current, a.Cell) && !a.Write && !b.buffered(before, a.Cell) {
+			b.run.Initial[a.Cell] = a.Value
+		}
+	}
+	b.step(next.process, program.Move{Op: next.op, Accesses: accesses, To: next.moved}, next.direct)
+	for state := next.moved; state != next.state; {
+		store := b.machine.Automaton(next.process).Transitions(state)[0]
+		access := program.Access{Write: true, Cell: store.Cell, Value: store.Value}
+		b.step(next.process, program.Move{Op: program.Store, Accesses: []program.Access{access}, To: store.To}, false)
+		state = store.To
+	}
+}
+
+func (b *runBuilder) step(process int, move program.Move, direct bool) {
+	time := b.clock
+	if move.Op == program.Store && !direct {
+		// A store that is never flushed comes after all others, in program order.
+		time = math.MaxInt32 + len(b.run.Steps)
+		b.waiting[process] = append(b.waiting[process], len(b.run.Steps))
+	}
+	b.run.Steps = append(b.run.Steps, program.RunStep{Process: process, Move: move, Time: time})
+}

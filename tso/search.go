@@ -1,0 +1,228 @@
+package tso
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dualtso/dualtso/internal/meter"
+	"github.com/dualtso/dualtso/program"
+)
+
+// Options configures Search.
+type Options struct {
+	Model   program.Model
+	Disable program.Reductions
+	// MaxBytes ends the search before its tables outgrow it; 0 means never.
+	MaxBytes uint64
+}
+
+// Search explores the configurations of p breadth first.
+//
+// Buffers start with room for a few stores. A configuration in which a store did not fit is expanded
+// again once the bound has been raised, and the program is safe only when none of those is left. So
+// the search finds every bug in the end, but ends on a safe program only if its buffers stay bounded.
+func Search(ctx context.Context, p *program.Program, opts Options) (outcome program.Outcome, err error) {
+	defer meter.Recover(&err)
+	m := meter.New(ctx)
+	for round := 0; ; round++ {
+		s := newSearch(p, m, opts, round)
+		if s.run() {
+			return program.Outcome{Run: s.runTo(s.visited.count - 1)}, nil
+		}
+		if !s.hitBeyond {
+			return program.Outcome{Escapes: s.machine.Escapes()}, nil
+		}
+		if err := s.machine.Limit(); err != nil {
+			return program.Outcome{}, err
+		}
+	}
+}
+
+const (
+	firstBound = 2
+	// The bound is also raised each time the table has grown by raiseFactor, since even a small bound
+	// may leave infinitely many configurations.
+	firstRaise  = 1 << 12
+	raiseFactor = 4
+)
+
+type search struct {
+	system
+	visited  *table
+	maxBytes uint64
+	heldBack []int // configurations that hit the bound
+	// raisedAt lists how many configurations were stored at each raise of the bound.
+	raisedAt      []int
+	current, next config
+	env           program.Env
+	hasFinal      bool
+	key           []byte
+	initial       []program.Value // the unseen initial values under which a final property broke
+}
+
+func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *search {
+	reductions := program.AllReductions &^ opts.Disable
+	machineOpts := program.MachineOptions{KeepLocalSteps: !reductions.Has(program.MergeLocal), Round: round}
+	if reductions.Has(program.Symmetry) {
+		machineOpts.Classes = p.Symmetric(math.MaxInt)
+	}
+	machine := program.NewMachine(p, m, machineOpts)
+	s := &search{
+		system: system{
+			machine:    machine,
+			meter:      m,
+			model:      opts.Model,
+			reductions: reductions,
+			layout:     newLayout(machine),
+			buffers:    newBuffers(opts.Model),
+			bound:      firstBound,
+			agents:     make([]agent, 2*len(p.Processes)),
+			scratch:    make([]program.Access, 0, 32),
+		},
+		visited:  newTable(),
+		maxBytes: opts.MaxBytes,
+		env:      program.Env{Locals: make([]program.Local, len(p.Processes))},
+		hasFinal: slices.ContainsFunc(p.Properties, func(p program.Property) bool { return p.Kind == program.Final }),
+	}
+	for _, role := range machine.Roles {
+		s.outlooks = append(s.outlooks, outlooks(role.Code, opts.Model))
+	}
+	s.current, s.next = s.start(), s.start()
+	return s
+}
+
+func (s *search) start() config {
+	p := s.machine.Program
+	c := config{threads: make([]thread, len(p.Processes)), memory: make([]program.Value, s.layout.size)}
+	for process := range c.threads {
+		c.threads[process].state = s.machine.Start(process)
+	}
+	for cell := range p.Cells {
+		if !p.Cells[cell].AnyInit {
+			c.memory[cell] = p.Cells[cell].Init
+		}
+	}
+	return c
+}
+
+// run reports whether it found a violation, which is then the last configuration stored.
+func (s *search) run() bool {
+	s.visited.add(s.layout.pack(nil, &s.current), -1)
+	s.meter.Stored.Add(1)
+	if slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Failed }) {
+		return true
+	}
+	if s.hitBeyond = slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Beyond }); s.hitBeyond {
+		return false
+	}
+	if s.broken(&s.current) {
+		return true
+	}
+	for id, raiseAt := 0, firstRaise; id < s.visited.count || len(s.heldBack) > 0; {
+		if id < s.visited.count && (id < raiseAt || len(s.heldBack) == 0) {
+			if s.visit(id) {
+				return true
+			}
+			id++
+			continue
+		}
+		again := s.heldBack
+		s.bound, s.heldBack, raiseAt = s.bound+1, nil, max(firstRaise, raiseFactor*s.visited.count)
+		s.raisedAt = append(s.raisedAt, s.visited.count)
+		if slices.ContainsFunc(again, s.visit) {
+			return true
+		}
+	}
+	return false
+}
+
+// visit stores the successors of a configuration, and reports whether one is a violation.
+func (s *search) visit(id int) bool {
+	s.layout.unpack(s.visited.get(id), &s.current)
+	s.expand(&s.current)
+	if s.hitBound {
+		s.heldBack = append(s.heldBack, id)
+	}
+	chosen, before := s.stubborn(), s.visited.count
+	defer func() { s.meter.Stored.Add(int64(s.visited.count - before)) }()
+	for i := range s.successors {
+		next := &s.successors[i]
+		if !chosen.takes(next) {
+			continue
+		}
+		s.meter.Spend(10 + len(s.key)/4)
+		if s.visited.add(s.packSuccessor(next), id) && s.violates(next) {
+			return true
+		}
+	}
+	if held := s.visited.peakBytes() + s.buffers.bytes + 16*len(s.heldBack); s.maxBytes > 0 && uint64(held) > s.maxBytes || s.visited.count > maxConfigurations {
+		meter.Stop(meter.ErrMemory)
+	}
+	return false
+}
+
+// packSuccessor builds in s.next the configuration that a step leads to, and returns its key.
+func (s *search) packSuccessor(next *successor) []byte {
+	copy(s.next.threads, s.current.threads)
+	copy(s.next.memory, s.current.memory)
+	s.apply(&s.next, next)
+	s.key = s.layout.pack(s.key[:0], &s.next)
+	return s.key
+}
+
+// violates reports whether s.next is bad, given that s.current is not.
+func (s *search) violates(step *successor) bool {
+	if step.state == program.Failed {
+		return true
+	}
+	automaton := s.machine.Automaton(step.process)
+	mayEnd := s.hasFinal && step.buffer == 0 && len(automaton.Transitions(step.state)) == 0
+	return (mayEnd || !automaton.Hides(step.state, s.current.threads[step.process].state)) && s.broken(&s.next)
+}
+
+func (s *search) broken(c *config) bool {
+	p, drained := s.machine.Program, true
+	s.meter.Spend(len(c.threads))
+	for process, t := range c.threads {
+		s.env.Locals[process] = s.machine.Automaton(process).Local(t.state)
+		drained = drained && t.buffer == 0
+	}
+	s.env.Memory = c.memory
+	if s.hasFinal && drained && p.Ended(s.env.Locals) {
+		if cell := s.unsetInProperty(c); cell >= 0 {
+			return s.brokenForSome(c, cell)
+		}
+	}
+	property, status := p.Broken(&s.env, drained)
+	s.hitBeyond = s.hitBeyond || status == program.Overflow
+	if property != nil {
+		s.initial = slices.Clone(c.memory)
+	}
+	return property != nil
+}
+
+// unsetInProperty returns a cell that a property reads although it has no value yet, or -1.
+func (s *search) unsetInProperty(c *config) int {
+	cell := -1
+	for _, property := range s.machine.Program.Properties {
+		property.Bad.Walk(func(e *program.Expr) {
+			if e.Op == program.Memory && s.layout.unset(c, e.Ref.Base) {
+				cell = e.Ref.Base
+			}
+		})
+	}
+	return cell
+}
+
+func (s *search) brokenForSome(c *config, cell int) bool {
+	values, all := s.machine.Choices(s.machine.Program.Cells[cell].Domain)
+	s.hitBeyond = s.hitBeyond || !all
+	trial := config{c.threads, slices.Clone(c.memory)}
+	for v := range values {
+		if s.layout.set(&trial, cell, v); s.broken(&trial) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,85 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dualtso/dualtso/ast"
+	"github.com/dualtso/dualtso/program"
+)
+
+// This file finds the reasons why a "safe" may be emptier than its reader thinks.
+
+func escapeNotes(p *program.Program, escapes []ast.Pos) (notes []Note) {
+	for _, pos := range slices.CompactFunc(escapes, func(a, b ast.Pos) bool { return p.Source.Line(a) == p.Source.Line(b) }) {
+		notes = append(notes, Note{pos, "a value may leave its range here, which blocks the process; the verdict may rest on that"})
+	}
+	return notes
+}
+
+// label is a label of one process declaration, as the properties mention it.
+type label struct {
+	group  int
+	name   string
+	places []*program.Expr
+}
+
+// unreachedLabels notes each label in a never property that no process reaches, even on its own.
+// Memorax's files use such labels on purpose, so only .tso is looked at.
+func unreachedLabels(ctx context.Context, p *program.Program, opts Options) (notes []Note, err error) {
+	if p.RangesBlock {
+		return nil, nil
+	}
+	opts.Engine = Auto
+	for _, l := range mentionedLabels(p) {
+		alone := *p
+		alone.Properties = []program.Property{{Bad: &program.Expr{Op: program.Or, Args: l.places}}}
+		result, err := decide(ctx, &alone, opts)
+		if err != nil {
+			return nil, err
+		}
+		name := p.Groups[l.group].Name + "@" + l.name
+		switch result.Verdict {
+		case Safe:
+			notes = append(notes, Note{l.places[0].Pos, fmt.Sprintf("%s is never reached, even on its own", name)})
+		case Unknown:
+			notes = append(notes, Note{l.places[0].Pos, fmt.Sprintf("%s was not seen to be reachable (%s)", name, result.Reason)})
+		}
+	}
+	return notes, nil
+}
+
+// mentionedLabels leaves out the labels that are forbidden outright, as in "never P@error".
+func mentionedLabels(p *program.Program) (labels []*label) {
+	mention := func(e *program.Expr) {
+		if e.Op != program.At {
+			return
+		}
+		group := slices.IndexFunc(p.Groups, func(g program.Group) bool { return e.Process < g.First+g.Count })
+		name := strings.Join(p.Processes[e.Process].Code.Nodes[e.Ref.Base].Labels, ", ")
+		i := slices.IndexFunc(labels, func(l *label) bool { return l.group == group && l.name == name })
+		if i < 0 {
+			i, labels = len(labels), append(labels, &label{group: group, name: name})
+		}
+		labels[i].places = append(labels[i].places, e)
+	}
+	var visit func(e *program.Expr)
+	visit = func(e *program.Expr) {
+		anyCopy := e.Op == program.Gt && e.Args[0].Op == program.Count && e.Args[1].Op == program.Const && e.Args[1].Value == 0
+		if e.Op == program.Or {
+			for _, arg := range e.Args {
+				visit(arg)
+			}
+		} else if e.Op != program.At && !anyCopy {
+			e.Walk(mention)
+		}
+	}
+	for _, property := range p.Properties {
+		if property.Kind == program.Never {
+			visit(property.Bad)
+		}
+	}
+	return labels
+}
