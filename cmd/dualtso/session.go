@@ -39,26 +39,28 @@ func (s *session) fileCommand(cmd *cobra.Command, analyse analysis) *cobra.Comma
 		}
 		tuneCollector(s.maxMemory)
 		s.console.json = s.json
-		return s.eachFile(files, analyse)
+		s.eachFile(files, analyse)
+		return nil
 	}
 	return cmd
 }
 
-// eachFile fails only if the results cannot be written.
-func (s *session) eachFile(files []string, analyse analysis) error {
+// eachFile stops early only if the results cannot be written.
+func (s *session) eachFile(files []string, analyse analysis) {
 	ctx := interruptible()
 	for i, file := range files {
 		result, code := s.oneFile(ctx, file, analyse)
 		s.exit = s.exit.combine(code)
 		if err := s.console.print(result, code == exitError); err != nil {
-			return err
+			fmt.Fprintln(os.Stderr, "dualtso:", err)
+			s.exit = exitError
+			return
 		}
 		if code == exitUnknown && i+1 < len(files) && ctx.Err() == nil {
 			// What an abandoned search held must not count against the next file.
 			debug.FreeOSMemory()
 		}
 	}
-	return nil
 }
 
 func (s *session) oneFile(ctx context.Context, file string, analyse analysis) (report.Report, exitCode) {

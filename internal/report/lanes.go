@@ -21,6 +21,8 @@ const (
 	shortAction   = 30 // is not wrapped only to keep lanes apart
 	memoryHeading = "memory"
 	bufferHeading = "store buffer"
+	foldedHeading = "memory [buffer]"
+	emptyBuffer   = "(empty)"
 	headingEvery  = 40 // rows, so that a heading is always on the screen
 )
 
@@ -30,9 +32,10 @@ const (
 // action runs over the lanes to its right. When even their headings no longer fit, each row names
 // its process instead.
 type layout struct {
-	style Style
-	lane  map[int]int // by process
-	names []string    // by lane
+	style         Style
+	memoryHeading string
+	lane          map[int]int // by process
+	names         []string    // by lane
 
 	numberWidth, lineWidth                int
 	nameWidth                             int // 0 if the lanes have headings
@@ -42,7 +45,12 @@ type layout struct {
 
 // lanes draws a run with one lane for each process that takes part.
 func lanes(style Style, prog *program.Program, rows []row) string {
-	l := newLayout(style, prog, rows)
+	l := newLayout(style, prog, rows, memoryHeading, style.width()/4)
+	cramped := l.nameWidth > 0 || len(l.names) > 1 && l.pitch < l.actionWidth+gap
+	if cramped && l.bufferWidth > 0 && l.memoryWidth+l.bufferWidth > style.width()/3 {
+		rows = foldBuffers(rows)
+		l = newLayout(style, prog, rows, foldedHeading, style.width()/3)
+	}
 	var b strings.Builder
 	for i, r := range rows {
 		if i%headingEvery == 0 && (i == 0 || len(rows)-i > headingEvery/4) {
@@ -53,8 +61,24 @@ func lanes(style Style, prog *program.Program, rows []row) string {
 	return b.String()
 }
 
-func newLayout(style Style, prog *program.Program, rows []row) *layout {
-	l := &layout{style: style, lane: map[int]int{}, numberWidth: max(len("step"), len(strconv.Itoa(len(rows))))}
+// foldBuffers moves each buffer into the memory column, in brackets.
+func foldBuffers(rows []row) []row {
+	rows = slices.Clone(rows)
+	for i, r := range rows {
+		if len(r.buffer) == 0 {
+			continue
+		}
+		items := slices.Concat(r.memory, r.buffer)
+		items[len(r.memory)] = "[" + strings.TrimSuffix(r.buffer[0], emptyBuffer)
+		items[len(items)-1] += "]"
+		rows[i].memory, rows[i].buffer = items, nil
+	}
+	return rows
+}
+
+// newLayout gives the memory and the buffers at most stateRoom cells each.
+func newLayout(style Style, prog *program.Program, rows []row, heading string, stateRoom int) *layout {
+	l := &layout{style: style, memoryHeading: heading, lane: map[int]int{}, numberWidth: max(len("step"), len(strconv.Itoa(len(rows))))}
 	var processes []int
 	for _, r := range rows {
 		processes = append(processes, r.process)
@@ -69,8 +93,7 @@ func newLayout(style Style, prog *program.Program, rows []row) *layout {
 		longestName, headingWidth = max(longestName, cells(name)), max(headingWidth, cells(name)+1)
 	}
 
-	stateRoom := style.width() / 5
-	l.memoryWidth = columnWidth(rows, func(r row) []string { return r.memory }, memoryHeading, stateRoom)
+	l.memoryWidth = columnWidth(rows, func(r row) []string { return r.memory }, heading, stateRoom)
 	l.bufferWidth = columnWidth(rows, func(r row) []string { return r.buffer }, bufferHeading, stateRoom)
 	room := style.width() - l.left() - l.memoryWidth - l.bufferWidth - 2*gap
 	others := len(l.names) - 1
@@ -136,7 +159,7 @@ func (l *layout) heading() string {
 		}
 	}
 	if l.memoryWidth > 0 {
-		line.put(l.memoryColumn(), strong, memoryHeading)
+		line.put(l.memoryColumn(), strong, l.memoryHeading)
 	}
 	if l.bufferWidth > 0 {
 		line.put(l.bufferColumn(), strong, bufferHeading)
@@ -191,7 +214,7 @@ func wrap(items []string, room int) []string {
 	lines := fill(items, " ", room)
 	for i, line := range lines {
 		if cells(line) > room {
-			head := strings.TrimSuffix(cropEnd(line, (room+len(ellipsis))/2), ellipsis)
+			head := strings.TrimSuffix(cropEnd(line, room/3+len(ellipsis)), ellipsis)
 			lines[i] = head + cropStart(line[len(head):], room-cells(head))
 		}
 	}

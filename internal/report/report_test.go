@@ -77,6 +77,7 @@ func ringReport(n int, variable string) Report {
 func TestLayouts(t *testing.T) {
 	golden(t, "side_by_side.txt", ringReport(2, "x").Text(Style{Width: 80}))
 	golden(t, "overlapping.txt", ringReport(6, "x").Text(Style{Width: 80}))
+	golden(t, "folded.txt", ringReport(2, "interested_in").Text(Style{Width: 80}))
 	golden(t, "named_rows.txt", ringReport(13, "x").Text(Style{Width: 80}))
 }
 
@@ -180,7 +181,7 @@ func TestColorOnlyOnRequest(t *testing.T) {
 
 func TestProgressKeepsTheNumbers(t *testing.T) {
 	stats := verify.Statistics{Configurations: 1234567, Elapsed: 61 * time.Second, Memory: 3 << 29}
-	got := Progress(Style{Width: 60}, "some/very/long/path/to/bakery.tso", stats)
+	got := Progress(Style{Width: 62}, "some/very/long/path/to/bakery.tso", stats)
 	if want := "...h/to/bakery.tso: 1,234,567 configurations, 1m1s, 1.5 GiB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

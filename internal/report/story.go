@@ -169,7 +169,7 @@ func (c *counterexample) rows(passed [][]int) (rows []row, numbers []int) {
 		case kind == tso.Flush && *s.Issue == i-1:
 			r.action, rows = rows[len(rows)-1].action, rows[:len(rows)-1]
 		case kind == tso.Flush && len(s.Buffer) == 0:
-			r.buffer = []string{"(empty)"}
+			r.buffer = []string{emptyBuffer}
 		}
 		rows = append(rows, r)
 		numbers = append(numbers, len(rows))

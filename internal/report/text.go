@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -42,11 +43,14 @@ func (s Style) paint(t tone, text string) string {
 	return c.Sprint(text)
 }
 
-// paragraph escapes clauses and sets them as lines. It breaks a clause only if it is too long.
+// paragraph escapes clauses and sets them as lines, breaking only between them if each fits.
 func (s Style) paragraph(clauses ...string) string {
 	var pieces []string
 	for _, clause := range clauses {
-		pieces = append(pieces, fill(strings.Split(Escape(clause), " "), " ", s.width())...)
+		pieces = append(pieces, Escape(clause))
+	}
+	if slices.ContainsFunc(pieces, func(piece string) bool { return cells(piece) > s.width() }) {
+		pieces = strings.Split(strings.Join(pieces, " "), " ")
 	}
 	return strings.Join(fill(pieces, " ", s.width()), "\n") + "\n"
 }

@@ -86,10 +86,11 @@ func (v verification) Text(style Style) string {
 	return text
 }
 
-// Progress describes a run that is under way. It never fills the line, so that it cannot wrap.
+// Progress describes a run that is under way. A line that wraps cannot be erased, so it leaves room
+// for the terminal to echo Ctrl-C.
 func Progress(style Style, file string, stats verify.Statistics) string {
 	numbers := ": " + statistics(stats)
-	room := style.Width - 1
+	room := style.Width - len("^C ")
 	return cropEnd(cropStart(Escape(file), max(room-len(numbers), len(ellipsis)))+numbers, room)
 }
 
