@@ -20,7 +20,9 @@ type File struct {
 	// Forbidden is set in .rmm files, and only there. It selects that format's rules for names and
 	// ranges.
 	Forbidden *Forbidden
-	Comments  []Span
+	// Litmus is set in .litmus files, which have no other declarations.
+	Litmus   *Litmus
+	Comments []Span
 }
 
 // Const is "const Name = Value".

@@ -35,13 +35,15 @@ type Options struct {
 	Defines map[string]string
 	// AllowNoProperty accepts a program that has nothing to verify.
 	AllowNoProperty bool
+	// FinalStates gives the program a Question, which a litmus test has anyway. It needs no property.
+	FinalStates bool
 }
 
 // Text parses and compiles text, in the format that the extension of name stands for.
 func Text(name, text string, opts Options) (*program.Program, error) {
 	format, ok := parser.FormatOf(name)
 	if !ok {
-		return nil, &ast.Error{Source: ast.NewSource(name, ""), Message: "unknown format", Hint: "the name must end in .tso or .rmm"}
+		return nil, &ast.Error{Source: ast.NewSource(name, ""), Message: "unknown format", Hint: "the name must end in .tso, .rmm or .litmus"}
 	}
 	file, err := parser.Parse(name, []byte(text), format)
 	if err != nil {
@@ -56,6 +58,11 @@ func Compile(file *ast.File, opts Options) (prog *program.Program, err error) {
 	c := &compiler{prog: &program.Program{Source: file.Source}, globals: &scope{}}
 	c.scope = c.globals
 	c.checkDefines(file, opts.Defines)
+	needsProperty := !opts.AllowNoProperty && !opts.FinalStates
+	if file.Litmus != nil {
+		c.litmusFile(file.Litmus, needsProperty)
+		return c.prog, nil
+	}
 	for _, global := range file.Globals {
 		switch decl := global.(type) {
 		case *ast.Const:
@@ -69,8 +76,11 @@ func Compile(file *ast.File, opts Options) (prog *program.Program, err error) {
 	} else {
 		c.tsoFile(file)
 	}
-	if len(c.prog.Properties) == 0 && !c.asserts && !opts.AllowNoProperty {
+	if len(c.prog.Properties) == 0 && !c.asserts && needsProperty {
 		c.fail(file.Processes[0].Start, "the program has no property to check", "add an 'assert', a 'never' or a 'final'")
+	}
+	if opts.FinalStates {
+		c.askForEverything()
 	}
 	return c.prog, nil
 }

@@ -113,7 +113,7 @@ func (c *cursor) logical(op string, operand func() ast.Expr) ast.Expr {
 	for c.accept(op) {
 		operands = append(operands, operand())
 	}
-	return &ast.Logical{Span: c.since(start), All: op == "&&", Operands: operands}
+	return &ast.Logical{Span: c.since(start), All: op == "&&" || op == `/\`, Operands: operands}
 }
 
 // chain = operand {op operand}, grouped to the left, so that each operator deepens the tree.

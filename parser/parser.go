@@ -31,6 +31,7 @@ type Format uint8
 const (
 	TSO Format = iota
 	RMM
+	Litmus
 )
 
 // formats gives each Format its name, which is also its extension, and its reader.
@@ -38,8 +39,9 @@ var formats = [...]struct {
 	name string
 	read func(*ast.Source) *ast.File
 }{
-	TSO: {"tso", readTSO},
-	RMM: {"rmm", readRMM},
+	TSO:    {"tso", readTSO},
+	RMM:    {"rmm", readRMM},
+	Litmus: {"litmus", readLitmus},
 }
 
 // FormatNamed returns the format called name, such as "rmm", in upper or lower case.

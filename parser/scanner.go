@@ -74,11 +74,15 @@ func (s *scanner) scan() token {
 		t.kind = symbol
 	}
 	if length > maxNameLength && t.kind != quoted {
-		s.fail(t.pos, fmt.Sprintf("this word has more than %d characters", maxNameLength), "")
+		s.failOnLength(t.pos)
 	}
 	t.text = rest[:length]
 	s.offset += length
 	return t
+}
+
+func (s *scanner) failOnLength(pos ast.Pos) {
+	s.fail(pos, fmt.Sprintf("this word has more than %d characters", maxNameLength), "")
 }
 
 func (s *scanner) failOnCharacter(rest string, pos ast.Pos) {

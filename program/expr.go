@@ -39,6 +39,13 @@ const (
 	Le
 	Gt
 	Ge
+
+	// These work on 64 bits as a processor does, and never fail.
+	WrapAdd
+	WrapSub
+	ShiftLeft
+	ShiftRight // fills with zeros
+	SignExtend // the first operand, from as many low bits as the second one says
 )
 
 // Expr is an expression without side effects or memory accesses.
@@ -170,6 +177,16 @@ func Apply(op Operator, a, b Value) (Value, Status) {
 		return truth(a > b), OK
 	case Ge:
 		return truth(a >= b), OK
+	case WrapAdd:
+		return a + b, OK
+	case WrapSub:
+		return a - b, OK
+	case ShiftLeft:
+		return a << uint64(b), OK
+	case ShiftRight:
+		return Value(uint64(a) >> uint64(b)), OK
+	case SignExtend:
+		return a << uint64(64-b) >> uint64(64-b), OK
 	}
 	panic("program: not a binary operator")
 }

@@ -20,7 +20,12 @@ type Value = int64
 type Domain struct {
 	Lo, Hi Value
 	Bool   bool // print as false and true
+	// Notation, if set, spells the values.
+	Notation Notation
 }
+
+// Notation spells values that are more than numbers, such as addresses.
+type Notation interface{ Spell(Value) string }
 
 // Integers is the domain of a variable without bounds. A computation that does not fit in a Value
 // stops with Overflow, so it never yields a verdict.
@@ -31,7 +36,10 @@ func (d Domain) Contains(v Value) bool { return d.Lo <= v && v <= d.Hi }
 
 // Format spells v as the source would.
 func (d Domain) Format(v Value) string {
-	if d.Bool {
+	switch {
+	case d.Notation != nil:
+		return d.Notation.Spell(v)
+	case d.Bool:
 		return strconv.FormatBool(v != 0)
 	}
 	return strconv.FormatInt(v, 10)
@@ -59,6 +67,7 @@ type Program struct {
 	Processes  []Process // in declaration order, counting copies
 	Groups     []Group
 	Properties []Property
+	Question   *Question // nil unless final states are asked for
 	// RangesBlock makes a value outside its domain, or an index outside its array, block the
 	// process (.rmm). Otherwise it is a violation.
 	RangesBlock bool

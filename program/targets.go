@@ -281,6 +281,8 @@ func combine(op Operator, a, b interval) interval {
 		return interval{}
 	case a.lo == a.hi && b.lo == b.hi:
 		return exactly(Apply(op, a.lo, b.lo))
+	case op == BitAnd || op == SignExtend:
+		return interval{math.MinInt64, math.MaxInt64, true}
 	case op == Eq || op == Ne:
 		if a.hi < b.lo || b.hi < a.lo {
 			return exactly(truth(op == Ne), OK)

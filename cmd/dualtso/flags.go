@@ -91,7 +91,7 @@ type formatFlag struct {
 }
 
 func (f *formatFlag) String() string { return f.name }
-func (*formatFlag) Type() string     { return "tso|rmm" }
+func (*formatFlag) Type() string     { return "tso|rmm|litmus" }
 
 func (f *formatFlag) Set(name string) error {
 	format, ok := parser.FormatNamed(name)
