@@ -42,14 +42,14 @@ func (l *litmusCompiler) question() {
 		c.text.Grow(int(claim.End - claim.Start + 16))
 		q.Mode, q.Condition = claim.Mode, c.condition(claim.Cond, disjunct)
 		q.Text = c.text.String()
-		bad := q.Condition
+		bad, kept := q.Condition, ast.NotExists
 		if claim.Mode == ast.Forall {
-			bad = not(bad, claim.Start)
+			bad, kept = not(bad, claim.Start), ast.Forall
 		}
 		if q.Filter != nil {
 			bad = junction(true, []*program.Expr{q.Filter, bad}, claim.Start)
 		}
-		l.prog.Properties = []program.Property{{Kind: program.Final, Bad: bad, Text: claim.Mode.String() + " (" + q.Text + ")", Pos: claim.Start}}
+		l.prog.Properties = []program.Property{{Kind: program.Final, Bad: bad, Text: kept.String() + " (" + q.Text + ")", Pos: claim.Start}}
 	}
 	for _, at := range l.test.Locations {
 		c.sight(at)

@@ -21,7 +21,7 @@ func (s *search) runTo(last int) *program.Run {
 	b := runBuilder{search: s, waiting: make([][]int, len(s.current.threads))}
 	b.run = program.Run{Machine: s.machine, Initial: slices.Clone(s.current.memory[:len(s.layout.flagOf)])}
 	for _, id := range slices.Backward(path) {
-		s.bound = firstBound + sort.SearchInts(s.raisedAt, id+1)
+		s.bound = s.firstBound + sort.SearchInts(s.raisedAt, id+1)
 		s.expand(&s.current)
 		next := &s.successors[slices.IndexFunc(s.successors, func(next successor) bool {
 			return bytes.Equal(s.packSuccessor(&next), s.visited.get(id))

@@ -24,17 +24,26 @@ type Options struct {
 // the search finds every bug in the end, but ends on a safe program only if its buffers stay bounded.
 func Search(ctx context.Context, p *program.Program, opts Options) (outcome program.Outcome, err error) {
 	defer meter.Recover(&err)
-	m := meter.New(ctx)
+	run, machine, err := explore(p, meter.New(ctx), opts, func(*search) {})
+	if run != nil || err != nil {
+		return program.Outcome{Run: run}, err
+	}
+	return program.Outcome{Escapes: machine.Escapes()}, nil
+}
+
+// explore searches in rounds until one finds a violation or leaves nothing out, and returns the
+// machine of that round. It lets adjust change each search before it starts.
+func explore(p *program.Program, m *meter.Meter, opts Options, adjust func(*search)) (*program.Run, *program.Machine, error) {
 	for round := 0; ; round++ {
 		s := newSearch(p, m, opts, round)
-		if s.run() {
-			return program.Outcome{Run: s.runTo(s.visited.count - 1)}, nil
+		if adjust(s); s.run() {
+			return s.runTo(s.visited.count - 1), s.machine, nil
 		}
 		if !s.hitBeyond {
-			return program.Outcome{Escapes: s.machine.Escapes()}, nil
+			return nil, s.machine, nil
 		}
 		if err := s.machine.Limit(); err != nil {
-			return program.Outcome{}, err
+			return nil, nil, err
 		}
 	}
 }
@@ -59,6 +68,10 @@ type search struct {
 	hasFinal      bool
 	key           []byte
 	initial       []program.Value // the unseen initial values under which a final property broke
+
+	firstBound int
+	mayRaise   func() bool        // if set, it is asked before each raise of the bound
+	onFinal    func(*program.Env) // if set, it is shown the final configurations in place of the properties
 }
 
 func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *search {
@@ -76,14 +89,14 @@ func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *sea
 			reductions: reductions,
 			layout:     newLayout(machine),
 			buffers:    newBuffers(opts.Model),
-			bound:      firstBound,
 			agents:     make([]agent, 2*len(p.Processes)),
 			scratch:    make([]program.Access, 0, 32),
 		},
-		visited:  newTable(),
-		maxBytes: opts.MaxBytes,
-		env:      program.Env{Locals: make([]program.Local, len(p.Processes))},
-		hasFinal: slices.ContainsFunc(p.Properties, func(p program.Property) bool { return p.Kind == program.Final }),
+		visited:    newTable(),
+		firstBound: firstBound,
+		maxBytes:   opts.MaxBytes,
+		env:        program.Env{Locals: make([]program.Local, len(p.Processes))},
+		hasFinal:   slices.ContainsFunc(p.Properties, func(p program.Property) bool { return p.Kind == program.Final }),
 	}
 	for _, role := range machine.Roles {
 		s.outlooks = append(s.outlooks, outlooks(role.Code, opts.Model))
@@ -108,6 +121,7 @@ func (s *search) start() config {
 
 // run reports whether it found a violation, which is then the last configuration stored.
 func (s *search) run() bool {
+	s.bound = s.firstBound
 	s.visited.add(s.layout.pack(nil, &s.current), -1)
 	s.meter.Stored.Add(1)
 	if slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Failed }) {
@@ -125,6 +139,10 @@ func (s *search) run() bool {
 				return true
 			}
 			id++
+			continue
+		}
+		if s.mayRaise != nil && !s.mayRaise() {
+			s.heldBack, raiseAt = nil, math.MaxInt
 			continue
 		}
 		again := s.heldBack
@@ -192,6 +210,10 @@ func (s *search) broken(c *config) bool {
 	if s.hasFinal && drained && p.Ended(s.env.Locals) {
 		if cell := s.unsetInProperty(c); cell >= 0 {
 			return s.brokenForSome(c, cell)
+		}
+		if s.onFinal != nil {
+			s.onFinal(&s.env)
+			return false
 		}
 	}
 	property, status := p.Broken(&s.env, drained)

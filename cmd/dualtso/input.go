@@ -28,7 +28,7 @@ func (s *session) load(ctx context.Context, file string) (*program.Program, erro
 		var l loaded
 		var tree *ast.File
 		if tree, l.err = s.parse(file); l.err == nil {
-			l.prog, l.err = compile.Compile(tree, compile.Options{Defines: s.defines})
+			l.prog, l.err = compile.Compile(tree, compile.Options{Defines: s.defines, FinalStates: s.suite})
 		}
 		done <- l
 	}()
@@ -42,22 +42,33 @@ func (s *session) load(ctx context.Context, file string) (*program.Program, erro
 
 func (s *session) parse(file string) (*ast.File, error) {
 	data, err := read(file)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err // the report already names the file
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read it: %w", err)
+		return nil, unreadable(err)
 	}
-	format, known := parser.FormatOf(file)
-	switch {
-	case s.format.name != "":
-		format = s.format.format
-	case file == standardInput:
-		format = parser.TSO
-	case !known:
+	format, known := s.formatOf(file)
+	if !known {
 		return nil, fmt.Errorf("the extension names no format; give one with --format %s", s.format.Type())
 	}
 	return parser.Parse(file, data, format)
+}
+
+func unreadable(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err // the report already names the file
+	}
+	return fmt.Errorf("cannot read it: %w", err)
+}
+
+func (s *session) formatOf(file string) (format parser.Format, known bool) {
+	switch {
+	case s.format.name != "":
+		return s.format.format, true
+	case file == standardInput && s.suite:
+		return parser.Litmus, true
+	case file == standardInput:
+		return parser.TSO, true
+	}
+	return parser.FormatOf(file)
 }
 
 // read stops one byte past the parser's limit, which is enough for the parser to refuse the file.

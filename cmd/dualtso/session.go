@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,6 +24,8 @@ type session struct {
 	commonFlags
 	console console
 	exit    exitCode
+	// suite says that the files are litmus tests: many and small, in folders, and run in parallel.
+	suite bool
 }
 
 // analysis answers for one file. Its context ends at the file's time limit and on an interrupt.
@@ -39,31 +45,67 @@ func (s *session) fileCommand(cmd *cobra.Command, analyse analysis) *cobra.Comma
 		}
 		tuneCollector(s.maxMemory)
 		s.console.json = s.json
-		s.eachFile(files, analyse)
+		s.eachFile(s.inputs(files), analyse)
 		return nil
 	}
 	return cmd
 }
 
-// eachFile stops early only if the results cannot be written.
-func (s *session) eachFile(files []string, analyse analysis) {
-	ctx := interruptible()
-	for i, file := range files {
-		result, code := s.oneFile(ctx, file, analyse)
-		s.exit = s.exit.combine(code)
-		if err := s.console.print(result, code == exitError); err != nil {
-			fmt.Fprintln(os.Stderr, "dualtso:", err)
-			s.exit = exitError
-			return
-		}
-		if code == exitUnknown && i+1 < len(files) && ctx.Err() == nil {
-			// What an abandoned search held must not count against the next file.
-			debug.FreeOSMemory()
-		}
-	}
+// answer is the outcome for one input.
+type answer struct {
+	report report.Report
+	code   exitCode
 }
 
-func (s *session) oneFile(ctx context.Context, file string, analyse analysis) (report.Report, exitCode) {
+// eachFile prints the answers in order, and stops early only if they cannot be written.
+func (s *session) eachFile(inputs []input, analyse analysis) {
+	ctx, abandon := context.WithCancel(interruptible())
+	defer abandon()
+	var taken atomic.Int64
+	var printing sync.Mutex
+	answers, printed := make([]answer, len(inputs)), 0
+	// Whoever has the answer that is due prints it, so no worker waits for another's file.
+	deliver := func(i int, a answer) (more bool) {
+		printing.Lock()
+		defer printing.Unlock()
+		for answers[i] = a; printed < len(answers) && answers[printed].report != nil; printed++ {
+			due := answers[printed]
+			s.exit, answers[printed] = s.exit.combine(due.code), answer{}
+			if err := s.console.print(due.report, due.code == exitError); err != nil {
+				fmt.Fprintln(os.Stderr, "dualtso:", err)
+				s.exit, printed = exitError, len(answers)
+				abandon()
+			}
+		}
+		return printed < len(answers)
+	}
+	work := func() {
+		for i := int(taken.Add(1)) - 1; i < len(inputs); i = int(taken.Add(1)) - 1 {
+			result, code := s.oneFile(ctx, inputs[i], analyse)
+			if !deliver(i, answer{result, code}) {
+				return
+			}
+			if code == exitUnknown && ctx.Err() == nil {
+				// What an abandoned search held must not count against the next file.
+				debug.FreeOSMemory()
+			}
+		}
+	}
+	var workers sync.WaitGroup
+	if cores := runtime.GOMAXPROCS(0); s.suite {
+		for range min(cmp.Or(s.jobs, cores), cores, len(inputs)) - 1 {
+			workers.Go(work)
+		}
+	}
+	work()
+	workers.Wait()
+}
+
+func (s *session) oneFile(ctx context.Context, in input, analyse analysis) (report.Report, exitCode) {
+	file := in.file
+	if in.err != nil {
+		return report.Failure(file, in.err), exitError
+	}
 	if ctx.Err() != nil {
 		return report.Unread(file, context.Cause(ctx)), exitUnknown
 	}
