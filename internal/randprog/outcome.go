@@ -36,7 +36,7 @@ func (g *generator) survey() outcomes {
 
 func (g *generator) observe(p *program.Program, model program.Model) outcomes {
 	found := outcomes{reached: map[outcome]bool{}}
-	reference.Reachable(p, reference.Options{Model: model, BufferBound: 3, MaxStates: 1500}, func(env *program.Env, ended bool) {
+	reference.Reachable(p, reference.Options{Model: model, BufferBound: 3, MaxStates: 8000}, func(env *program.Env, ended bool) {
 		if o, ok := g.outcomeOf(p, env, ended); ok && !found.reached[o] {
 			found.reached[o], found.all = true, append(found.all, o)
 		}

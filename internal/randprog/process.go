@@ -22,7 +22,7 @@ type group struct {
 // draft makes up the memory and the processes.
 func (g *generator) draft() {
 	g.features = g.opts.Features & Features(g.Uint32())
-	processes := cmp.Or(g.opts.Processes, pick(g, 2, 2, 3))
+	processes := cmp.Or(g.opts.Processes, pick(g, 2, 2, 2, 2, 2, 3))
 	g.top = pick(g, 1, 2, 2)
 	g.domain = g.say("0..A", "[0:A]", strconv.Itoa(g.top))
 	if g.has(Wide) && g.oneIn(2) {
@@ -40,7 +40,7 @@ func (g *generator) draft() {
 			p.count = pick(g, processes-first, 1+g.IntN(processes-first))
 			p.indexed = p.count > 1 && !g.rmm && !g.opts.Anonymous && g.oneIn(2)
 		}
-		p.anyLocal = g.has(AnyValues) && g.oneIn(4)
+		p.anyLocal = g.has(AnyValues) && g.oneIn(processes*processes)
 		g.fill(p, processes)
 		g.groups, first = append(g.groups, p), first+p.count
 	}
@@ -49,7 +49,10 @@ func (g *generator) draft() {
 func (g *generator) fill(p *group, processes int) {
 	ring := min(processes, len(g.cells))
 	own, next := g.cell(p.first%ring), g.cell((p.first+1)%ring)
-	noise := g.IntN(7 - min(processes, 4) - 1)
+	noise := g.IntN(4)
+	if processes > 2 {
+		noise /= 3 // or the reference search would rarely end
+	}
 	switch {
 	case p.indexed:
 		index := pick(g, "i", "$me")

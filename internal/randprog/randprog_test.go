@@ -14,7 +14,7 @@ import (
 const programs = 200
 
 func explore(p *program.Program, model program.Model) reference.Verdict {
-	return reference.Explore(p, reference.Options{Model: model, BufferBound: 4, MaxStates: 5000}).Verdict
+	return reference.Explore(p, reference.Options{Model: model, BufferBound: 4, MaxStates: 20_000}).Verdict
 }
 
 func TestMix(t *testing.T) {
