@@ -132,8 +132,10 @@ func (a *Automaton) settle(node int, regs []Value) State {
 			break
 		}
 		a.next = append(a.next[:0], a.current...)
-		if status := a.machine.Program.Step(a.Code, edge, a.next).Status; status != OK {
-			return a.failure(EdgeID{}, status)
+		if status := a.machine.Program.Step(a.Code, edge, a.next).Status; status == Overflow {
+			break // as a step of its own, it cannot hide what came before it
+		} else if status != OK {
+			return Failed
 		}
 		if !a.insideBlock[node] && !a.hides(Local{node, a.current}, Local{edge.To, a.next}) {
 			break

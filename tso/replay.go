@@ -98,9 +98,6 @@ func (in *interpreter) perform(machine *program.Machine, s *script, start []prog
 	}
 	in.check()
 	for process := 0; process < len(start) && !in.violated; process++ {
-		if start[process] == program.Beyond {
-			continue
-		}
 		if err := move(action{process: process}, program.Move{To: start[process]}); err != nil {
 			return nil, err
 		}

@@ -127,9 +127,6 @@ func (s *search) run() bool {
 	if slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Failed }) {
 		return true
 	}
-	if s.hitBeyond = slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Beyond }); s.hitBeyond {
-		return false
-	}
 	if s.broken(&s.current) {
 		return true
 	}
