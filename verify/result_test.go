@@ -108,9 +108,9 @@ func TestCrosscheck(t *testing.T) {
 }
 
 func TestCrosscheckOutlastsAnEndlessEngine(t *testing.T) {
-	// The forward search fills its share of memory with ever longer buffers.
+	// Without its reduction, the forward search fills its share of memory with ever longer buffers.
 	p := build(t, "cross.tso", "shared x, y: bool\nprocess P { loop { x = !x; assert !y } }")
-	comparison, err := verify.Crosscheck(context.Background(), p, verify.Options{MaxMemory: meter.Held() + 64<<20})
+	comparison, err := verify.Crosscheck(context.Background(), p, verify.Options{Disable: program.PartialOrder, MaxMemory: meter.Held() + 64<<20})
 	if err != nil || comparison.Agreement != verify.Agree || comparison.Results[0].Verdict != verify.Safe || comparison.Results[1].Verdict != verify.Unknown {
 		t.Errorf("got %+v and %v, want safe from the backward engines alone", comparison, err)
 	}
