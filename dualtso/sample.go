@@ -1,7 +1,6 @@
 package dualtso
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -31,10 +30,12 @@ type sample struct {
 	// columns marks, by slot and member, the rows in which that cell has that value, or some process
 	// of that role is in that state.
 	columns [][]bitset.BitSet
-	seen    map[uint64]row
-	random  *rand.Rand
 	scratch []int32
-	marks   []uint64 // storage for the one query that is in use
+
+	kept       map[string]*column
+	keptWords  int
+	key        []byte
+	filterList [][]uint64
 }
 
 // origin is the step that made a row.
@@ -47,7 +48,7 @@ type origin struct {
 
 func newSample(s *system) *sample {
 	processes := len(s.Start)
-	p := &sample{system: s, processes: processes, width: 2*processes + len(s.Values), seen: map[uint64]row{}, random: rand.New(rand.NewPCG(1, 2))}
+	p := &sample{system: s, processes: processes, width: 2*processes + len(s.Values), kept: map[string]*column{}}
 	for _, size := range s.sizes {
 		p.columns = append(p.columns, make([]bitset.BitSet, size))
 	}
@@ -58,14 +59,20 @@ func (p *sample) values(r row) []int32 { return p.data[int(r)*p.width : (int(r)+
 func (p *sample) memory(r row) []int32 { return p.values(r)[p.processes : p.width-p.processes] }
 func (p *sample) views(r row) []int32  { return p.values(r)[p.width-p.processes:] }
 
-func (p *sample) add(values []int32, from origin) row {
-	p.meter.Spend(10 + p.width)
+// stage appends a row that the columns do not know yet, so that it can still be taken back.
+func (p *sample) stage(values []int32, from origin) row {
+	p.meter.Spend(5 + p.width/8)
 	r := row(len(p.origins))
 	if from.epoch = r; from.parent != noRow && len(from.rule.Writes) == 0 {
 		from.epoch = p.origins[from.parent].epoch
 	}
 	p.data, p.origins = append(p.data, values...), append(p.origins, from)
-	for process, state := range values[:p.processes] {
+	return r
+}
+
+func (p *sample) commit(r row) row {
+	p.meter.Spend(p.width / 2)
+	for process, state := range p.values(r)[:p.processes] {
 		p.columns[p.Machine.RoleOf[process]][state].Set(uint(r))
 	}
 	for cell, v := range p.memory(r) {
@@ -74,10 +81,20 @@ func (p *sample) add(values []int32, from origin) row {
 	return r
 }
 
+func (p *sample) memoryIn(r row, letter wqo.Cube) bool {
+	memory := p.memory(r)
+	for i := range letter {
+		if !letter[i].Set.Has(memory[int(letter[i].Slot)-len(p.roles)]) {
+			return false
+		}
+	}
+	return true
+}
+
 // addInitial adds the initial configuration with the given memory.
 func (p *sample) addInitial(memory []int32) row {
 	views := slices.Repeat([]int32{int32(len(p.origins))}, p.processes)
-	return p.add(slices.Concat(p.Start, memory, views), origin{parent: noRow})
+	return p.commit(p.stage(slices.Concat(p.Start, memory, views), origin{parent: noRow}))
 }
 
 // cursor walks through the load buffer of one process, from the newest message to the oldest.
@@ -102,6 +119,15 @@ func (c *cursor) read(cell int32) int32 {
 	return c.data[int(c.epoch)*c.width+c.processes+int(cell)]
 }
 
+func (c *cursor) satisfies(read wqo.Cube) bool {
+	for i := range read {
+		if !read[i].Set.Has(c.read(read[i].Slot - int32(len(c.roles)))) {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *cursor) older() bool {
 	if c.epoch <= c.view {
 		return false
@@ -123,7 +149,7 @@ func (p *sample) serves(r row, process int, reads []wqo.Cube) bool {
 	var own [8]program.Fact
 	c := p.cursor(r, process, own[:])
 	for k := len(reads) - 1; k >= 0; {
-		if !slices.ContainsFunc(reads[k], func(part wqo.Part) bool { return !part.Set.Has(c.read(part.Slot - int32(len(p.roles)))) }) {
+		if c.satisfies(reads[k]) {
 			k--
 		} else if p.meter.Spend(1); !c.older() {
 			return false
@@ -163,9 +189,14 @@ func (p *sample) successor(r row, process int, rule *program.Rule) bool {
 	return true
 }
 
-// addSuccessor adds what successor has built.
-func (p *sample) addSuccessor(r row, process int, rule *program.Rule) row {
-	return p.add(p.scratch, origin{parent: r, process: int32(process), rule: rule})
+// addSuccessorIn adds what successor has built if it is in c, and otherwise returns noRow.
+func (p *sample) addSuccessorIn(r row, process int, rule *program.Rule, c constraint) row {
+	next := p.stage(p.scratch, origin{parent: r, process: int32(process), rule: rule})
+	if p.holds(next, c) {
+		return p.commit(next)
+	}
+	p.data, p.origins = p.data[:int(next)*p.width], p.origins[:next]
+	return noRow
 }
 
 // run returns the path to a row.

@@ -9,19 +9,32 @@ package dualtso
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"os"
 
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/wqo"
 )
 
+// Strategy says how the search guesses. Both give the same verdicts, but each is far faster than the
+// other on some programs.
+type Strategy uint8
+
+const (
+	// Bold guesses as much as a small sample allows, and learns from each wrong guess.
+	Bold Strategy = iota
+	// Cautious makes guesses that follow the program's structure. When they go wrong, it starts over
+	// with a larger sample.
+	Cautious
+)
+
 // Options configures Search.
 type Options struct {
-	Model   program.Model // TSO or SC
-	Disable program.Reductions
+	Model    program.Model // TSO or SC
+	Strategy Strategy
+	Disable  program.Reductions
+
+	starved bool // the sample gets only what wrong guesses bring, which is how tests provoke those
 }
 
 // Search decides whether p can reach a violation. It ends if finitely many values can occur, or if
@@ -36,27 +49,76 @@ func Search(ctx context.Context, p *program.Program, opts Options) (outcome prog
 	for ; ; machineOpts.Round++ {
 		u := program.NewMachine(p, m, machineOpts).Unfold()
 		s := newSystem(u, m, opts)
-		if s.reductions.Has(program.Widening) {
-			s.sample.seed()
+		reach := s.reachCautiously
+		if opts.Strategy == Bold || opts.Disable.Has(program.Widening) {
+			reach = s.reachBoldly
 		}
-		search := wqo.NewSearch(s, wqo.NewIndex(m, s.reductions.Has(program.UnionCover)), m)
-		if os.Getenv("STATS") != "" {
-			defer func() {
-				var sizes [12]int
-				for c := range search.Proof() {
-					sizes[min(11, s.Size(c))]++
-				}
-				fmt.Println("   rows", s.Known(), "pops", search.Pops, "retracts", search.Retracts, "obs", search.Obs, "sizes", sizes, "states", s.sizes[0])
-			}()
-		}
-		if r, found := search.Reach(s.constraints(u.Targets())); found {
+		if r, found := reach(s.constraints(u.Targets())); found {
 			return program.Outcome{Run: s.sample.run(r)}, nil
 		}
-		if _, found := search.Reach(s.constraints(u.Frontier())); !found {
+		if _, found := reach(s.constraints(u.Frontier())); !found {
 			return program.Outcome{Escapes: u.Machine.Escapes()}, nil
 		}
 		if err := u.Limit(); err != nil {
 			return program.Outcome{}, err
+		}
+	}
+}
+
+const (
+	// firstSample is the work spent on the sample before any search.
+	firstSample = 2_000
+	// A bold search spends one part in exploreShare of its work on the sample.
+	exploreShare = 8
+	// firstBudget is the work that the first cautious attempts may do.
+	firstBudget = 100_000
+)
+
+func (s *system) restart(style style) {
+	s.style, s.guessed = style, map[string][]constraint{}
+	s.search = wqo.NewSearch(s, wqo.NewIndex(s.meter, s.reductions.Has(program.UnionCover)), s.meter)
+}
+
+// reachBoldly returns a row in one of the targets, if there is one. It builds on earlier calls.
+func (s *system) reachBoldly(targets iter.Seq[constraint]) (row, bool) {
+	if s.search == nil {
+		s.restart(bold)
+		s.explorer.explore(firstSample)
+	}
+	start := s.meter.Spent()
+	r, verdict := s.search.Reach(targets, func(wqo.Progress) bool {
+		if work := s.meter.Spent() - start; work > exploreShare*firstSample {
+			s.explorer.explore(work / exploreShare)
+			start = s.meter.Spent()
+		}
+		return true
+	})
+	return r, verdict == wqo.Reached
+}
+
+// reachCautiously returns a row in one of the targets, if there is one. An attempt is given up when
+// it runs out of budget or has made many wrong guesses. The budget grows, and so does the patience
+// once the sample cannot, so that in the end one attempt goes through.
+func (s *system) reachCautiously(targets iter.Seq[constraint]) (row, bool) {
+	if s.search == nil {
+		s.restart(local)
+		s.explorer.explore(firstSample)
+	}
+	for budget, tolerated := firstBudget, 8; ; {
+		end := s.meter.Spent() + budget
+		r, verdict := s.search.Reach(targets, func(p wqo.Progress) bool {
+			return s.meter.Spent() < end && p.Retracted <= tolerated+p.Stored/8
+		})
+		if verdict != wqo.GivenUp {
+			return r, verdict == wqo.Reached
+		}
+		if s.style == spreading {
+			s.restart(local)
+			budget, tolerated = 2*budget, tolerated+tolerated/4
+			continue
+		}
+		if s.restart(spreading); !s.explorer.explore(budget) {
+			tolerated *= 2
 		}
 	}
 }

@@ -18,19 +18,28 @@ type constraint = wqo.Cube
 // system is the load-buffer semantics of an unfolded program.
 type system struct {
 	*program.Unfolding
-	meter      *meter.Meter
-	reductions program.Reductions
-	roles      []*role
-	full       []wqo.Set   // by slot
-	sizes      []int       // by slot
-	writers    [][]writers // by cell
-	sample     *sample
+	meter       *meter.Meter
+	reductions  program.Reductions
+	roles       []*role
+	full        []wqo.Set   // by slot
+	sizes       []int       // by slot
+	writers     [][]writers // by cell
+	lanes       [][]int     // by slot, where a row keeps its states or its value
+	ownerStates map[program.Fact]wqo.Set
+	sample      *sample
+	explorer    *explorer
+
+	search  *wqo.Search[constraint, step, row]
+	style   style
+	guessed map[string][]constraint // the latest guesses, by their slots
 }
 
 // role is a Graph, arranged for undoing its rules.
 type role struct {
 	*program.Graph
 	processes []int
+	unbounded bool  // the role has any number of further copies
+	rank      []int // computed on first use
 	// stale marks the states in which a load may see an old value. In the others the store buffer
 	// of the classic semantics is empty, so a load sees memory as it is.
 	stale []bool
@@ -47,7 +56,7 @@ type writers struct {
 }
 
 func newSystem(u *program.Unfolding, m *meter.Meter, opts Options) *system {
-	s := &system{Unfolding: u, meter: m, reductions: program.AllReductions &^ opts.Disable, writers: make([][]writers, len(u.Values))}
+	s := &system{Unfolding: u, ownerStates: map[program.Fact]wqo.Set{}, meter: m, reductions: program.AllReductions &^ opts.Disable, writers: make([][]writers, len(u.Values))}
 	for id, g := range u.Graphs {
 		r := &role{Graph: g, processes: u.Machine.Roles[id].Processes, stale: make([]bool, len(g.States))}
 		if opts.Model == program.TSO {
@@ -56,15 +65,17 @@ func newSystem(u *program.Unfolding, m *meter.Meter, opts Options) *system {
 		m.Spend(30 * len(g.Rules))
 		r.arrange()
 		s.roles, s.sizes = append(s.roles, r), append(s.sizes, len(g.States))
+		s.lanes = append(s.lanes, r.processes)
 		s.addWriters(int32(id))
 	}
-	for _, values := range u.Values {
-		s.sizes = append(s.sizes, len(values))
+	for cell, values := range u.Values {
+		s.sizes, s.lanes = append(s.sizes, len(values)), append(s.lanes, []int{len(u.Start) + cell})
 	}
 	for _, size := range s.sizes {
 		s.full = append(s.full, wqo.FullSet(size))
 	}
 	s.sample = newSample(s)
+	s.explorer = newExplorer(s.sample, opts.starved || opts.Disable.Has(program.Widening))
 	return s
 }
 
@@ -93,6 +104,21 @@ func (r *role) markStale(exact bool) {
 			}
 		}
 	}
+}
+
+// ranks numbers the states so that only rules that close a loop fail to lead to a higher rank.
+func (r *role) ranks() []int {
+	if r.rank == nil && len(r.States) <= int(program.Beyond)+1 {
+		r.rank = make([]int, len(r.States))
+	} else if r.rank == nil {
+		r.rank = program.Ranks(len(r.States), int(program.Beyond)+1, func(state, i int) (int, bool) {
+			if rules := r.From(int32(state)); i < len(rules) {
+				return int(rules[i].To), true
+			}
+			return 0, false
+		})
+	}
+	return r.rank
 }
 
 // effect is how a rule acts on its process's load buffer.

@@ -1,146 +1,299 @@
 package dualtso
 
 import (
-	"math/bits"
-	"os"
+	"encoding/binary"
 	"slices"
-	"strconv"
 
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/wqo"
 )
 
-func knob(name string, v int) int {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return n
-	}
-	return v
-}
+// This file guesses constraints that are more general than the search has asked for, as Cubicle's
+// BRAB does (Conchon, Goel, Krstić, Mebsout and Zaïdi, FMCAD 2013). No guess holds a row of the
+// sample. A guess is proved like any other constraint, so a wrong one costs only time.
 
-var (
-	maxGuessedReads = knob("READS", 4)
-	maxDrops        = knob("DROPS", 1000)
-	order           = knob("ORDER", 0)
-	growOrder       = knob("GORDER", 0)
-	grow            = knob("GROW", 1)
+// style is a way to guess. The widest guess is not the best: it is often wrong, or else true for
+// reasons that are hard to prove and that the property does not need.
+type style uint8
+
+const (
+	// local ignores what processes outside the constraint do, and nothing else. Where an algorithm
+	// works pair by pair, such guesses are right with next to no sample.
+	local style = iota
+	// spreading also follows the processes forward, and merges constraints over the same processes
+	// and cells. Counting arguments come out of that, given a good sample.
+	spreading
+	// bold drops all that the sample allows.
+	bold
 )
 
-// Widen drops pending reads and parts of c, and then grows its sets, for as long as the sample stays
-// outside.
-func (s *system) Widen(c constraint, failures int) (wide constraint, guessed bool) {
+const (
+	// Guesses have at most this many pending reads and copies of a role without bound. So there are
+	// finitely many, each is refuted at most once, and the search ends.
+	maxGuessedReads  = 4
+	maxGuessedCopies = 8
+	// mergeCandidates is how many of the latest guesses over the same slots a new one may absorb.
+	mergeCandidates = 8
+)
+
+// guess is a constraint that is being widened.
+type guess struct {
+	*sample
+	exact, parent constraint
+	parts         constraint
+	core          []wqo.Set // by part, the set that it had before it grew
+	checked       int       // rows, none of which is in parts
+}
+
+// Widen starts guessing for c, a predecessor of parent.
+func (s *system) Widen(c, parent constraint) wqo.Guess[constraint] {
 	if !s.reductions.Has(program.Widening) {
-		return c, false
+		return nil
 	}
-	q := s.sample.query(slices.Clone(c), 0)
-	if failures < maxDrops {
-		for i := range q.parts {
-			guessed = q.dropReads(i) || guessed
-		}
-		if order == 0 {
-			for i := len(q.parts) - 1; i >= 0; i-- {
-				guessed = q.dropPart(i) || guessed
-			}
-		} else {
-			for i := 0; i < len(q.parts); i++ {
-				if q.dropPart(i) {
-					guessed = true
-					i--
-				}
-			}
-		}
-	}
-	if pending(q.parts) > maxGuessedReads {
-		return c, false
-	}
-	for i := range q.parts {
-		if growOrder == 1 {
-			i = len(q.parts) - 1 - i
-		}
-		guessed = grow > 0 && q.grow(i) || guessed
-	}
-	return q.parts, guessed
+	return &guess{sample: s.sample, exact: c, parent: parent}
 }
 
-func (q *query) dropPart(i int) bool {
-	rest := slices.Concat(q.parts[:i], q.parts[i+1:])
-	if q.firstIn(rest, i) != noRow {
-		return false
+// Next mends the previous guess if it can, and otherwise makes a new one.
+func (g *guess) Next() (constraint, bool) {
+	if g.parts != nil && g.repair() {
+		return g.parts, true
 	}
-	q.parts, q.marks = rest, slices.Delete(q.marks, i, i+1)
-	return true
+	if g.parts != nil && g.rowIn(g.exact, 0) != noRow {
+		return nil, false
+	}
+	if conflict, found := g.ownerConflict(g.exact); found {
+		return conflict, true
+	}
+	g.parts = slices.Clone(g.exact)
+	if g.style == bold {
+		g.dropAll()
+	} else {
+		g.dropForeign()
+	}
+	if g.tooLarge() {
+		g.parts = nil
+		return nil, false
+	}
+	g.core = g.core[:0]
+	for i := range g.parts {
+		g.core = append(g.core, g.parts[i].Set)
+	}
+	g.grow()
+	g.checked = g.Known()
+	return g.parts, true
 }
 
-// dropReads drops pending reads of part i, and cells of those that have several.
-func (q *query) dropReads(i int) (dropped bool) {
-	part := &q.parts[i]
-	try := func(word []wqo.Cube) bool {
-		old := part.Word
-		if part.Word = word; q.first() != noRow {
-			part.Word = old
-			return false
+func (g *guess) tooLarge() bool {
+	copies := 0
+	for i := range g.parts {
+		if slot := g.parts[i].Slot; g.isRole(slot) && g.roles[slot].unbounded {
+			copies++
 		}
-		dropped = true
-		return true
 	}
-	if len(part.Word) > 1 && try(nil) {
-		return true
+	return copies > maxGuessedCopies || pending(g.parts) > maxGuessedReads
+}
+
+// dropAll tries to drop each pending read and each part, first the parts that the last step brought.
+func (g *guess) dropAll() {
+	for i := range g.parts {
+		if len(g.parts[i].Word) < 2 || !g.tryWord(i, nil) {
+			g.dropReads(i, func(int32) bool { return true })
+		}
 	}
-	for k := len(part.Word) - 1; k >= 0; k-- {
-		if try(slices.Concat(part.Word[:k], part.Word[k+1:])) {
+	isNew := func(slot int32) bool { first, last := g.parent.Copies(slot); return first == last }
+	g.dropParts(isNew)
+	g.dropParts(func(slot int32) bool { return !isNew(slot) })
+}
+
+// dropForeign tries to drop what the guess says about cells that other processes write.
+func (g *guess) dropForeign() {
+	foreign := func(slot int32) bool { return !g.isRole(slot) && g.foreign(g.parts, slot) }
+	g.dropParts(foreign)
+	for i := range g.parts {
+		g.dropReads(i, foreign)
+	}
+}
+
+func (g *guess) dropParts(droppable func(slot int32) bool) {
+	for i := 0; i < len(g.parts); i++ {
+		if !droppable(g.parts[i].Slot) {
 			continue
 		}
-		for cell := len(part.Word[k]) - 1; cell >= 0 && len(part.Word[k]) > 1; cell-- {
-			word := slices.Clone(part.Word)
-			word[k] = slices.Concat(word[k][:cell], word[k][cell+1:])
-			try(word)
+		if rest := slices.Concat(g.parts[:i], g.parts[i+1:]); g.rowIn(rest, 0) == noRow {
+			g.parts = rest
+			i--
 		}
 	}
-	return dropped
 }
 
-// grow gives part i every member that no row shows together with the other parts.
-func (q *query) grow(i int) bool {
-	part := &q.parts[i]
-	seen, rest := wqo.NewSet(q.sizes[part.Slot]), slices.Concat(q.parts[:i], q.parts[i+1:])
-	for r := range q.candidates(i) {
-		if q.isRole(part.Slot) {
-			q.addStates(seen, r, part, rest)
-		} else if v := q.memory(r)[int(part.Slot)-len(q.roles)]; !seen.Has(v) && q.holds(r, rest) {
-			seen.Add(v)
+// dropReads drops cells from the pending reads of part i, and reads that have none left.
+func (g *guess) dropReads(i int, droppable func(slot int32) bool) {
+	for k := len(g.parts[i].Word) - 1; k >= 0; k-- {
+		for cell := len(g.parts[i].Word[k]) - 1; cell >= 0; cell-- {
+			word := g.parts[i].Word
+			if !droppable(word[k][cell].Slot) {
+				continue
+			}
+			var shorter []wqo.Cube
+			if len(word[k]) > 1 {
+				shorter = append(shorter, slices.Concat(word[k][:cell], word[k][cell+1:]))
+			}
+			g.tryWord(i, slices.Concat(word[:k], shorter, word[k+1:]))
 		}
 	}
-	grown := q.full[part.Slot].Minus(seen)
-	if part.Set.Includes(grown) {
+}
+
+func (g *guess) tryWord(i int, word []wqo.Cube) bool {
+	old := g.parts[i].Word
+	if g.parts[i].Word = word; g.rowIn(g.parts, 0) != noRow {
+		g.parts[i].Word = old
 		return false
 	}
-	part.Set = grown
-	q.mark(i)
 	return true
 }
 
-// addStates adds to seen the states of the processes in row r that can serve the pending reads of
-// part, while others satisfy the rest.
-func (q *query) addStates(seen wqo.Set, r row, part *wqo.Part, rest constraint) {
-	var fresh uint64
-	states, processes := q.values(r), q.roles[part.Slot].processes
-	q.meter.Spend(1 + len(processes)/8)
-	for k, process := range processes {
-		if !seen.Has(states[process]) && (len(part.Word) == 0 || q.serves(r, process, part.Word)) {
-			fresh |= 1 << k
+// grow adds states to the processes of the guess.
+func (g *guess) grow() {
+	if g.style != local {
+		g.merge()
+	}
+	for i := 0; g.style == spreading && i < len(g.parts) && g.isRole(g.parts[i].Slot); i++ {
+		g.growForward(i)
+	}
+	for i := 0; i < len(g.parts) && g.isRole(g.parts[i].Slot); i++ {
+		g.growBackward(i)
+	}
+	if g.style == spreading {
+		g.merge()
+	}
+	if g.style != local {
+		key := g.support()
+		earlier := g.guessed[key]
+		g.guessed[key] = append(earlier[max(0, len(earlier)+1-mergeCandidates):], g.parts)
+	}
+}
+
+// support encodes the slots of the guess.
+func (g *guess) support() string {
+	var key []byte
+	for i := range g.parts {
+		key = append(binary.AppendUvarint(key, uint64(g.parts[i].Slot)), byte(len(g.parts[i].Word)))
+	}
+	return string(key)
+}
+
+// merge takes in the sets of earlier guesses over the same slots.
+func (g *guess) merge() {
+	for _, earlier := range slices.Backward(g.guessed[g.support()]) {
+		hull := slices.Clone(g.parts)
+		for i := range hull {
+			hull[i].Set = hull[i].Set.Or(earlier[i].Set)
+		}
+		if g.rowIn(hull, 0) == noRow {
+			g.parts = hull
 		}
 	}
-	if fresh == 0 || !q.holds(r, rest) {
-		return
+}
+
+// growBackward adds the states that lead into part i. Unless bold, it passes only the rules that the
+// guess takes no notice of, whose predecessors it would otherwise widen to these states one by one.
+func (g *guess) growBackward(i int) {
+	part, r := &g.parts[i], g.roles[g.parts[i].Slot]
+	ignored := func(rule *program.Rule) bool {
+		return !g.frees(g.parts, part.Word, rule) &&
+			!slices.ContainsFunc(rule.Reads, func(f program.Fact) bool { return !g.foreign(g.parts, g.cellSlot(f.Cell)) })
 	}
-	var storage [wqo.MaxCopies]uint64
-	rows := storage[:1]
-	first, last := rest.Copies(part.Slot)
-	for k := first; k < last; k++ {
-		rows = append(rows, q.fitting(r, &rest[k]))
+	g.closeSet(i, func(state int32, wanted func(int32) bool, add func(int32)) {
+		for _, k := range r.into[state] {
+			if rule := r.rules[k]; wanted(rule.From) && (g.style == bold || ignored(rule)) {
+				add(rule.From)
+			}
+		}
+	})
+}
+
+// growForward adds the states that follow part i, up to where its process starts over.
+func (g *guess) growForward(i int) {
+	r := g.roles[g.parts[i].Slot]
+	ranks := r.ranks()
+	g.closeSet(i, func(state int32, wanted func(int32) bool, add func(int32)) {
+		for _, rule := range r.From(state) {
+			if rule.To > int32(program.Beyond) && ranks[rule.To] > ranks[state] && wanted(rule.To) {
+				add(rule.To)
+			}
+		}
+	})
+}
+
+// closeSet extends the set of part i by the neighbours of its members, for as long as the sample does
+// not show them together with the other parts.
+func (g *guess) closeSet(i int, neighbours func(state int32, wanted func(int32) bool, add func(int32))) {
+	closed, open := slices.Clone(g.parts[i].Set), slices.Collect(g.parts[i].Set.Members())
+	var shown wqo.Set
+	wanted := func(state int32) bool { return !closed.Has(state) && (shown == nil || !shown.Has(state)) }
+	add := func(state int32) {
+		if shown == nil {
+			shown = g.statesShown(g.parts, i)
+		}
+		if !shown.Has(state) {
+			closed.Add(state)
+			open = append(open, state)
+		}
 	}
-	for ; fresh != 0; fresh &= fresh - 1 {
-		if rows[0] = fresh & -fresh; wqo.Match(rows) {
-			seen.Add(states[processes[bits.TrailingZeros64(fresh)]])
+	for ; len(open) > 0; open = open[1:] {
+		g.meter.Spend(2)
+		neighbours(open[0], wanted, add)
+	}
+	g.parts[i].Set = closed
+}
+
+// repair shrinks the grown sets until the rows that have been added since are outside. It fails if a
+// row shows that something should not have been dropped.
+func (g *guess) repair() bool {
+	g.parts = slices.Clone(g.parts)
+	for {
+		r := g.rowIn(g.parts, g.checked)
+		if r == noRow {
+			g.checked = g.Known()
+			return true
+		}
+		if !g.exclude(r) {
+			return false
+		}
+	}
+}
+
+// exclude takes out of one part the member that row r has there.
+func (g *guess) exclude(r row) bool {
+	for i := len(g.parts) - 1; i >= 0; i-- {
+		part := &g.parts[i]
+		lanes := g.lanes[part.Slot]
+		for _, lane := range lanes {
+			member := g.values(r)[lane]
+			if !part.Set.Has(member) || g.core[i].Has(member) {
+				continue
+			}
+			whole, only := part.Set, wqo.NewSet(g.sizes[part.Slot], member)
+			if part.Set = only; len(lanes) > 1 && !g.holds(r, g.parts) {
+				part.Set = whole // another copy is the one that matters
+				continue
+			}
+			if part.Set = whole.Minus(only); g.isRole(part.Slot) {
+				g.pursue(r, lane, part)
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// pursue lets a process that has just left the guess go on, since the states that follow are likely
+// to be wrongly in it too.
+func (g *guess) pursue(r row, process int, part *wqo.Part) {
+	rules := g.roles[part.Slot].From(g.values(r)[process])
+	for k := range rules {
+		if rule := &rules[k]; part.Set.Has(rule.To) && g.successor(r, process, rule) {
+			g.addSuccessorIn(r, process, rule, g.parts)
 		}
 	}
 }

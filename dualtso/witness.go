@@ -17,7 +17,7 @@ func (s *system) Witness(c constraint, since int) (row, bool) {
 	if since == s.Known() {
 		return noRow, false
 	}
-	r := s.sample.query(c, since).first()
+	r := s.sample.rowIn(c, since)
 	return r, r != noRow
 }
 
@@ -78,8 +78,7 @@ func (s *system) Advance(r row, by step, into constraint) row {
 			rule := &rules[i]
 			entersPart := slices.ContainsFunc(into[first:last], func(part wqo.Part) bool { return part.Set.Has(rule.To) })
 			if (entersPart || len(rule.Writes) > 0) && p.successor(r, process, rule) {
-				if next := p.addSuccessor(r, process, rule); p.holds(next, into) {
-					p.surround(next, into)
+				if next := p.addSuccessorIn(r, process, rule, into); next != noRow {
 					return next
 				}
 			}

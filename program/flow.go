@@ -17,32 +17,38 @@ func (c *Code) Backward(update func(node int) bool) {
 }
 
 // Ranks numbers the nodes so that only edges that close a loop fail to lead to a higher rank.
-func (c *Code) Ranks() []int {
-	ranks := make([]int, len(c.Nodes))
-	for i, node := range c.postorder() {
-		ranks[node] = len(c.Nodes) - i
+func (c *Code) Ranks() []int { return Ranks(len(c.Nodes), 0, c.successor) }
+
+func (c *Code) postorder() []int { return postorder(len(c.Nodes), 0, c.successor) }
+
+func (c *Code) successor(node, i int) (int, bool) {
+	if edges := c.Nodes[node].Edges; i < len(edges) {
+		return edges[i].To, true
+	}
+	return 0, false
+}
+
+// Ranks ranks the nodes of any graph as Code.Ranks does. The graph gives the i-th successor of a node,
+// if it has that many.
+func Ranks(size, entry int, successor func(node, i int) (int, bool)) []int {
+	ranks := make([]int, size)
+	for i, node := range postorder(size, entry, successor) {
+		ranks[node] = size - i
 	}
 	return ranks
 }
 
 // postorder lists the nodes that the entry reaches, each after its successors where loops allow.
-func (c *Code) postorder() []int {
-	order := make([]int, 0, len(c.Nodes))
-	seen := make([]bool, len(c.Nodes))
-	seen[0] = true
-	for stack := []EdgeID{{}}; len(stack) > 0; {
+func postorder(size, entry int, successor func(node, i int) (int, bool)) []int {
+	order, seen := make([]int, 0, size), make([]bool, size)
+	seen[entry] = true
+	for stack := []EdgeID{{Node: entry}}; len(stack) > 0; {
 		top := &stack[len(stack)-1]
-		edges := c.Nodes[top.Node].Edges
-		if top.Edge == len(edges) {
-			order = append(order, top.Node)
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		to := edges[top.Edge].To
-		top.Edge++
-		if !seen[to] {
-			seen[to] = true
-			stack = append(stack, EdgeID{Node: to})
+		to, ok := successor(top.Node, top.Edge)
+		if top.Edge++; !ok {
+			order, stack = append(order, top.Node), stack[:len(stack)-1]
+		} else if !seen[to] {
+			seen[to], stack = true, append(stack, EdgeID{Node: to})
 		}
 	}
 	return order

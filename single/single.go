@@ -26,10 +26,10 @@ func Search(ctx context.Context, p *program.Program) (outcome program.Outcome, e
 		u := program.NewMachine(p, m, program.MachineOptions{Round: round}).Unfold()
 		s := &system{u, m}
 		search := wqo.NewSearch(s, wqo.NewList(m, covers), m)
-		if run, found := search.Reach(s.constraints(u.Targets())); found {
+		if run, verdict := search.Reach(s.constraints(u.Targets()), nil); verdict == wqo.Reached {
 			return program.Outcome{Run: run}, nil
 		}
-		if _, found := search.Reach(s.constraints(u.Frontier())); !found {
+		if _, verdict := search.Reach(s.constraints(u.Frontier()), nil); verdict == wqo.Unreachable {
 			return program.Outcome{Escapes: u.Machine.Escapes()}, nil
 		}
 		if err := u.Limit(); err != nil {
@@ -79,7 +79,7 @@ func (s *system) Size(c constraint) (size int) {
 func (s *system) Known() int { return 0 }
 
 // Widen makes no guesses.
-func (s *system) Widen(c constraint, _ int) (constraint, bool) { return c, false }
+func (s *system) Widen(_, _ constraint) wqo.Guess[constraint] { return nil }
 
 // Witness returns an empty run if c holds an initial configuration. That has one message, on which
 // all pointers rest.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -24,7 +25,8 @@ type race struct {
 	patient bool
 
 	start time.Time
-	stop  context.CancelCauseFunc
+	// cores holds a token for each entrant that is running, once they have parted.
+	cores chan struct{}
 	// lastTurn is the number of turns after which an entrant is given up on; 0 means never.
 	lastTurn atomic.Int64
 	mutex    sync.Mutex
@@ -33,6 +35,8 @@ type race struct {
 
 type entrant struct {
 	engine  Engine
+	search  func(context.Context) (program.Outcome, error)
+	cancel  context.CancelCauseFunc
 	gauge   meter.Gauge
 	turns   int64
 	resume  func() (struct{}, bool)
@@ -45,8 +49,10 @@ type entrant struct {
 const (
 	// sharedTurns is how many turns, of about 0.2 ms, the engines take before they part.
 	sharedTurns = 8
+	// turnsPerCore is how many turns an entrant keeps a core that another one waits for.
+	turnsPerCore = 8
 	// After an answer in a patient race, the others may work this many times as long, plus a minimum.
-	patience, leastPatience = 100, 25_000
+	patience, leastPatience = 20, 5_000
 )
 
 var (
@@ -57,22 +63,24 @@ var (
 func newRace(p *program.Program, opts Options, engines []Engine) *race {
 	r := &race{program: p, opts: opts, start: time.Now()}
 	for _, engine := range engines {
-		r.entrants = append(r.entrants, &entrant{engine: engine})
+		r.entrants = append(r.entrants, engine.entrants(p, opts, len(engines) == 1)...)
 	}
 	return r
 }
 
 // run returns when every entrant has ended.
 func (r *race) run(ctx context.Context) {
-	ctx, r.stop = context.WithCancelCause(ctx)
-	defer r.stop(nil)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var progress func()
 	if r.opts.Progress != nil {
 		progress = func() { r.opts.Progress(r.statistics(nil)) }
 	}
-	defer meter.Watch(r.opts.MaxMemory, r.stop, progress)()
+	defer meter.Watch(r.opts.MaxMemory, stop, progress)()
 
 	for _, e := range r.entrants {
+		ctx, cancel := context.WithCancelCause(ctx)
+		e.cancel = cancel
 		e.resume, _ = iter.Pull(func(yield func(struct{}) bool) { r.enter(ctx, e, yield) })
 	}
 	running := slices.Clone(r.entrants)
@@ -80,12 +88,19 @@ func (r *race) run(ctx context.Context) {
 	for turn := 0; len(running) > 1 && (turn < sharedTurns || !parallel); turn++ {
 		running = slices.DeleteFunc(running, func(e *entrant) bool { _, more := e.resume(); return !more })
 	}
+	jobs := cmp.Or(r.opts.Jobs, runtime.GOMAXPROCS(0))
+	r.cores = make(chan struct{}, jobs)
 	var group sync.WaitGroup
 	for i, e := range running {
-		if e.free = true; i < len(running)-1 {
-			group.Go(func() { e.resume() })
-		} else {
+		finish := func() {
+			r.cores <- struct{}{}
 			e.resume()
+			<-r.cores
+		}
+		if e.free = true; i < len(running)-1 {
+			group.Go(finish)
+		} else {
+			finish()
 		}
 	}
 	group.Wait()
@@ -98,22 +113,33 @@ func (r *race) enter(ctx context.Context, e *entrant, yield func(struct{}) bool)
 	e.gauge.Turn = func() {
 		if e.turns++; !e.free {
 			yield(struct{}{})
+		} else if e.turns%turnsPerCore == 0 {
+			<-r.cores
+			r.cores <- struct{}{}
 		}
 		if last := r.lastTurn.Load(); last > 0 && e.turns > last {
 			meter.Stop(errGivenUp)
 		}
 	}
-	e.outcome, e.err = e.engine.search(meter.Attach(ctx, &e.gauge), r.program, r.opts, len(r.entrants) == 1)
+	e.outcome, e.err = e.search(meter.Attach(ctx, &e.gauge))
 	if e.elapsed = time.Since(r.start); e.err != nil {
 		return
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.answered = append(r.answered, e); !r.patient {
-		r.stop(errOvertaken)
-	} else if len(r.answered) == 1 {
-		r.lastTurn.Store(leastPatience + patience*e.turns)
+	r.answered = append(r.answered, e)
+	for _, other := range r.entrants {
+		if !r.patient || other.engine == e.engine {
+			other.cancel(errOvertaken)
+		}
 	}
+	r.lastTurn.CompareAndSwap(0, leastPatience+patience*e.turns)
+}
+
+// best returns an entrant of the engine, one with an answer if there is any.
+func (r *race) best(engine Engine) *entrant {
+	all := slices.Concat(r.answered, r.entrants)
+	return all[slices.IndexFunc(all, func(e *entrant) bool { return e.engine == engine })]
 }
 
 // winner returns the entrant that answered first, or nil.

@@ -47,20 +47,29 @@ func supporting(model program.Model, engines ...Engine) (able []Engine) {
 	return able
 }
 
-// search runs one engine, in a race with others or alone.
-func (e Engine) search(ctx context.Context, p *program.Program, opts Options, alone bool) (program.Outcome, error) {
-	switch e {
-	case Dual:
-		return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Disable: opts.Disable})
-	case Single:
-		return single.Search(ctx, p)
+// entrants returns the searches that make up an engine.
+func (e Engine) entrants(p *program.Program, opts Options, alone bool) []*entrant {
+	backward := func(strategy dualtso.Strategy) *entrant {
+		return &entrant{engine: Dual, search: func(ctx context.Context) (program.Outcome, error) {
+			return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Strategy: strategy, Disable: opts.Disable})
+		}}
+	}
+	switch {
+	case e == Dual && opts.Disable.Has(program.Widening):
+		return []*entrant{backward(dualtso.Bold)}
+	case e == Dual:
+		return []*entrant{backward(dualtso.Cautious), backward(dualtso.Bold)}
+	case e == Single:
+		return []*entrant{{engine: e, search: func(ctx context.Context) (program.Outcome, error) { return single.Search(ctx, p) }}}
 	}
 	// The forward search fills memory fastest, so it gives up while the others still have room.
 	share := opts.MaxMemory / 2
 	if alone {
 		share = opts.MaxMemory / 10 * 9
 	}
-	return tso.Search(ctx, p, tso.Options{Model: opts.Model, Disable: opts.Disable, MaxBytes: share})
+	return []*entrant{{engine: e, search: func(ctx context.Context) (program.Outcome, error) {
+		return tso.Search(ctx, p, tso.Options{Model: opts.Model, Disable: opts.Disable, MaxBytes: share})
+	}}}
 }
 
 // result turns what an entrant found into a Result. With a nil entrant, none had an answer.
@@ -99,7 +108,8 @@ func Crosscheck(ctx context.Context, p *program.Program, opts Options) (Comparis
 	r.run(ctx)
 	var comparison Comparison
 	verdicts := map[Verdict]int{}
-	for _, e := range r.entrants {
+	for _, engine := range engines {
+		e := r.best(engine)
 		// A trace is worth replaying even if another engine has used up the time.
 		result, err := r.result(context.WithoutCancel(ctx), e, e.engine)
 		if err != nil {

@@ -13,9 +13,9 @@ import (
 // A stored cube that covers all parts but one takes its own set out of that part. Repeating this
 // lets several cubes together cover one that none of them covers alone.
 type Index struct {
-	meter *meter.Meter
-	trim  bool
-	root  branch
+	meter       *meter.Meter
+	trim, union bool
+	root        branch
 
 	// These belong to the running Subtract.
 	rest    Cube
@@ -39,7 +39,7 @@ type branch struct {
 type span struct{ first, last int }
 
 // NewIndex returns an empty index. Unless union is set, a cube counts as covered only by one other.
-func NewIndex(m *meter.Meter, union bool) *Index { return &Index{meter: m, trim: union} }
+func NewIndex(m *meter.Meter, union bool) *Index { return &Index{meter: m, union: union} }
 
 func (x *Index) find(c Cube) *branch {
 	b := &x.root
@@ -73,10 +73,13 @@ func (x *Index) Remove(c Cube, id int) {
 // Subtract implements Basis.
 func (x *Index) Subtract(c Cube) (rest Cube, used []int, covered bool) {
 	x.rest, x.folds, x.used, x.work = append(x.rest[:0], c...), x.folds[:0], x.used[:0], 10
+	x.trim = false
 	for i := range c {
 		x.folds = append(x.folds, c[i].Set.fold())
 	}
-	for x.trimmed = true; x.trimmed && !covered; {
+	x.path = x.path[:0]
+	covered = x.walk(&x.root, 0)
+	for x.trim, x.trimmed = true, x.union; x.trimmed && !covered; {
 		x.trimmed, x.path = false, x.path[:0]
 		covered = x.walk(&x.root, 0)
 	}
@@ -130,7 +133,7 @@ cubes:
 				meets, includes = meets || own&fold != 0, includes || own&^fold == 0
 			}
 			if !includes {
-				if misses++; !meets || misses > 1 {
+				if misses++; !meets || misses > 1 || !x.trim {
 					continue cubes
 				}
 			}

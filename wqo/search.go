@@ -6,6 +6,7 @@ package wqo
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/emirpasic/gods/v2/queues/priorityqueue"
 
@@ -27,9 +28,16 @@ type System[C, S, W any] interface {
 	Witness(c C, since int) (w W, found bool)
 	// Advance takes a step from a witness, and returns a witness in the given constraint.
 	Advance(w W, step S, into C) W
-	// Widen guesses a constraint that covers c and holds no known witness; failures counts the wrong
-	// guesses for c so far. A wrong guess costs only time, if there are finitely many possible ones.
-	Widen(c C, failures int) (wide C, guessed bool)
+	// Widen returns guesses for c, or nil if it has none. No known witness is in c, which is a
+	// predecessor of parent, or else parent itself.
+	Widen(c, parent C) Guess[C]
+}
+
+// Guess offers constraints that cover a given one and may be unreachable too. A wrong guess costs only
+// time, provided that there are finitely many possible ones.
+type Guess[C any] interface {
+	// Next returns a guess that holds no known witness, if it has one.
+	Next() (C, bool)
 }
 
 // Basis is a set of constraints.
@@ -44,92 +52,125 @@ type Basis[C any] interface {
 // Search looks for a set of constraints that holds the targets and no initial configuration, and
 // is closed under predecessors.
 //
-// Each target and each predecessor of a stored constraint is an obligation, which is either in the
-// queue or covered by stored constraints that list it as a user. When a stored constraint turns out
-// to be reachable it is retracted and its users are queued again. So an empty queue is a proof.
+// Each target and each predecessor of a stored constraint is an obligation. It is either open, or
+// covered by stored constraints that list it as a user. When a stored constraint turns out to be
+// reachable, it is retracted and its users are open again. Constraints that no target depends on any
+// more are put to sleep, and their open obligations wait until they are used again. All other open
+// obligations are in the queue. So when that is empty, the constraints that are awake form a proof.
 type Search[C, S, W any] struct {
-	system              System[C, S, W]
-	basis               Basis[C]
-	meter               *meter.Meter
-	nodes               []*node[C, S] // by id; nil once retracted
-	queue               *priorityqueue.Queue[*obligation[C, S]]
-	clock               int
-	Pops, Retracts, Obs int
+	system   System[C, S, W]
+	basis    Basis[C]
+	meter    *meter.Meter
+	targets  []*obligation[C, S]
+	nodes    []*node[C, S] // by id; nil once retracted
+	queue    *priorityqueue.Queue[*obligation[C, S]]
+	clock    int
+	progress Progress
+	swept    int // retractions at the last sweep
 }
+
+// Progress counts the constraints that a search has stored, and how many of them it has retracted.
+type Progress struct{ Stored, Retracted int }
+
+// Verdict is how Reach ends.
+type Verdict uint8
+
+const (
+	GivenUp Verdict = iota
+	Reached
+	Unreachable
+)
 
 // node is a stored constraint.
 type node[C, S any] struct {
-	constraint C
-	id         int
-	origin     *obligation[C, S] // that it was made for
-	guessed    bool              // it is not within its origin
-	users      []*obligation[C, S]
+	constraint  C
+	id          int
+	origin      *obligation[C, S] // that it was made for
+	guessed     bool              // it is not within its origin
+	asleep      bool
+	users       []*obligation[C, S]
+	obligations []*obligation[C, S]
 }
 
 type obligation[C, S any] struct {
 	constraint C
 	owner      *node[C, S] // which step leads into; nil for a target
 	step       S
-	size, age  int
-	checked    int // none of this many witnesses is in it
-	failures   int
+	open       bool
+	coveredBy  []int
 	queued     bool
+	size, age  int
+	checked    int      // none of this many witnesses is in it
+	guess      Guess[C] // for what is left of it without the helpers
+	helpers    []int
 }
 
 // NewSearch starts a search with an empty basis.
 func NewSearch[C, S, W any](system System[C, S, W], basis Basis[C], m *meter.Meter) *Search[C, S, W] {
 	return &Search[C, S, W]{system: system, basis: basis, meter: m,
 		queue: priorityqueue.NewWith(func(a, b *obligation[C, S]) int {
-			return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.age, b.age))
+			if a.size != b.size {
+				return cmp.Compare(a.size, b.size)
+			}
+			return cmp.Compare(a.age, b.age)
 		}),
 	}
 }
 
-// Reach returns a witness in one of the targets, if any is reachable. If none is, Reach may be called
-// again with further targets, and builds on what it has proved.
-func (s *Search[C, S, W]) Reach(targets iter.Seq[C]) (w W, found bool) {
+// Reach looks for a witness in one of the targets. It asks proceed, if not nil, between steps. Once it
+// has found the targets unreachable, it may be called with further ones, and builds on its proof.
+func (s *Search[C, S, W]) Reach(targets iter.Seq[C], proceed func(Progress) bool) (w W, verdict Verdict) {
 	for target := range targets {
-		if w, found := s.demand(&obligation[C, S]{constraint: target}); found {
-			return w, true
+		o := &obligation[C, S]{constraint: target}
+		s.targets = append(s.targets, o)
+		if w, found := s.demand(o); found {
+			return w, Reached
 		}
 	}
-	for {
-		o, ok := s.queue.Dequeue()
-		if !ok {
-			return w, false
-		}
-		if o.queued = false; o.owner != nil && s.nodes[o.owner.id] == nil {
-			continue
-		}
-		s.Pops++
-		if o, w, reached := s.discharge(o); reached {
-			if w, found := s.refute(o, w); found {
-				return w, true
+	for !s.queue.Empty() {
+		o, _ := s.queue.Dequeue()
+		o.queued = false
+		for o.open && s.needed(o) {
+			if proceed != nil && !proceed(s.progress) {
+				return w, GivenUp
+			}
+			if reached, w, found := s.discharge(o); found {
+				if o, w = s.refute(reached, w); o == nil {
+					return w, Reached
+				}
 			}
 		}
+		// A sweep visits every live constraint, so it waits until a share of them has been retracted.
+		if p := s.progress; p.Retracted-s.swept > 8+(p.Stored-p.Retracted)/16 {
+			s.sweep()
+		}
 	}
+	return w, Unreachable
 }
 
-// Proof yields the stored constraints.
-func (s *Search[C, S, W]) Proof() iter.Seq[C] {
-	return func(yield func(C) bool) {
-		for _, n := range s.nodes {
-			if n != nil && !yield(n.constraint) {
-				return
-			}
+func (s *Search[C, S, W]) needed(o *obligation[C, S]) bool {
+	return o.owner == nil || s.nodes[o.owner.id] != nil && !o.owner.asleep
+}
+
+// Proof returns the constraints that show the targets to be unreachable, once Reach has said so.
+func (s *Search[C, S, W]) Proof() (proof []C) {
+	s.sweep()
+	for _, n := range s.nodes {
+		if n != nil && !n.asleep {
+			proof = append(proof, n.constraint)
 		}
 	}
+	return proof
 }
 
 // demand takes on a new obligation, unless it holds a witness.
 func (s *Search[C, S, W]) demand(o *obligation[C, S]) (w W, found bool) {
-	s.Obs++
 	if _, used, covered := s.basis.Subtract(o.constraint); covered {
-		s.link(o, used)
+		s.cover(o, used)
 		return w, false
 	}
 	if w, found = s.witness(o); !found {
-		s.enqueue(o)
+		s.reopen(o)
 	}
 	return w, found
 }
@@ -141,17 +182,50 @@ func (s *Search[C, S, W]) witness(o *obligation[C, S]) (w W, found bool) {
 	return w, found
 }
 
-func (s *Search[C, S, W]) enqueue(o *obligation[C, S]) {
-	if !o.queued {
+func (s *Search[C, S, W]) reopen(o *obligation[C, S]) {
+	o.open, o.coveredBy = true, o.coveredBy[:0]
+	if !o.queued && s.needed(o) {
 		s.clock++
 		o.queued, o.size, o.age = true, s.system.Size(o.constraint), s.clock
 		s.queue.Enqueue(o)
 	}
 }
 
-func (s *Search[C, S, W]) link(o *obligation[C, S], used []int) {
+func (s *Search[C, S, W]) cover(o *obligation[C, S], used []int) {
+	o.open, o.coveredBy = false, append(o.coveredBy[:0], used...)
 	for _, id := range used {
 		s.nodes[id].users = append(s.nodes[id].users, o)
+	}
+	s.wake(o)
+}
+
+// wake wakes what the needed obligation o depends on.
+func (s *Search[C, S, W]) wake(o *obligation[C, S]) {
+	for open := append(make([]*obligation[C, S], 0, 8), o); len(open) > 0; {
+		o, open = open[len(open)-1], open[:len(open)-1]
+		s.meter.Spend(1)
+		if o.open {
+			s.reopen(o)
+		}
+		for _, id := range o.coveredBy {
+			if n := s.nodes[id]; n.asleep {
+				n.asleep, open = false, append(open, n.obligations...)
+			}
+		}
+	}
+}
+
+// sweep puts to sleep the constraints that no target depends on.
+func (s *Search[C, S, W]) sweep() {
+	s.swept = s.progress.Retracted
+	s.meter.Spend(len(s.nodes) / 4)
+	for _, n := range s.nodes {
+		if n != nil {
+			n.asleep = true
+		}
+	}
+	for _, o := range s.targets {
+		s.wake(o)
 	}
 }
 
@@ -160,25 +234,34 @@ func (s *Search[C, S, W]) link(o *obligation[C, S], used []int) {
 func (s *Search[C, S, W]) discharge(o *obligation[C, S]) (reached *obligation[C, S], w W, found bool) {
 	s.meter.Spend(50)
 	rest, used, covered := s.basis.Subtract(o.constraint)
-	if s.link(o, used); covered {
+	if covered {
+		s.cover(o, used)
 		return nil, w, false
 	}
 	if w, found := s.witness(o); found {
 		return o, w, true
 	}
-	n := &node[C, S]{id: len(s.nodes), origin: o, users: []*obligation[C, S]{o}}
-	for wrong := true; wrong; {
-		// A guess may take in initial configurations that were not among the witnesses.
-		if n.constraint, n.guessed = s.system.Widen(rest, o.failures); !n.guessed {
-			break
+	if o.guess == nil || slices.ContainsFunc(o.helpers, func(id int) bool { return s.nodes[id] == nil }) {
+		parent := o.constraint
+		if o.owner != nil {
+			parent = o.owner.constraint
 		}
-		_, wrong = s.system.Witness(n.constraint, s.system.Known())
+		o.guess, o.helpers = s.system.Widen(rest, parent), slices.Clone(used)
+	}
+	n := &node[C, S]{id: len(s.nodes), origin: o}
+	if n.constraint, n.guessed = s.nextGuess(o); n.guessed {
+		used = o.helpers
+	} else {
+		n.constraint = rest
 	}
 	s.nodes = append(s.nodes, n)
+	s.progress.Stored++
 	s.basis.Add(n.constraint, n.id)
 	s.meter.Stored.Add(1)
+	s.cover(o, append(slices.Clip(used), n.id))
 	for predecessor, step := range s.system.Predecessors(n.constraint) {
 		next := &obligation[C, S]{constraint: predecessor, owner: n, step: step}
+		n.obligations = append(n.obligations, next)
 		if w, found := s.demand(next); found {
 			return next, w, true
 		}
@@ -186,30 +269,44 @@ func (s *Search[C, S, W]) discharge(o *obligation[C, S]) (reached *obligation[C,
 	return nil, w, false
 }
 
+func (s *Search[C, S, W]) nextGuess(o *obligation[C, S]) (wide C, ok bool) {
+	for o.guess != nil {
+		if wide, ok = o.guess.Next(); !ok {
+			break
+		}
+		// A guess may take in initial configurations that were not among the witnesses.
+		if _, wrong := s.system.Witness(wide, s.system.Known()); !wrong {
+			return wide, true
+		}
+	}
+	return wide, false
+}
+
 // refute follows a witness in o through the constraints that o was derived from, and retracts them.
-// It stops at a guess, and reports whether it got to a target instead.
-func (s *Search[C, S, W]) refute(o *obligation[C, S], w W) (W, bool) {
+// It stops at a guess and returns the obligation that needs a new one, or else nil at a target.
+func (s *Search[C, S, W]) refute(o *obligation[C, S], w W) (*obligation[C, S], W) {
 	for n := o.owner; n != nil; n = o.owner {
 		w = s.system.Advance(w, o.step, n.constraint)
 		o = n.origin
 		s.retract(n)
 		if n.guessed {
-			o.failures++
-			return w, false
+			return o, w
 		}
 	}
-	return w, true
+	return nil, w
 }
 
 func (s *Search[C, S, W]) retract(n *node[C, S]) {
 	if s.nodes[n.id] == nil {
 		return
 	}
-	s.Retracts++
 	s.nodes[n.id] = nil
+	s.progress.Retracted++
 	s.basis.Remove(n.constraint, n.id)
 	for _, user := range n.users {
-		s.enqueue(user)
+		if slices.Contains(user.coveredBy, n.id) {
+			s.reopen(user)
+		}
 	}
-	n.users = nil
+	n.users, n.obligations = nil, nil
 }

@@ -62,6 +62,15 @@ func (s Set) And(t Set) Set {
 	return both
 }
 
+// Or returns the members of s and those of t.
+func (s Set) Or(t Set) Set {
+	either := make(Set, len(s))
+	for i := range s {
+		either[i] = s[i] | t[i]
+	}
+	return either
+}
+
 // Minus returns the members of s that are not in t.
 func (s Set) Minus(t Set) Set {
 	rest := make(Set, len(s))

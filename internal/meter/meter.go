@@ -33,8 +33,9 @@ func Attach(ctx context.Context, gauge *Gauge) context.Context {
 // Meter belongs to one goroutine of one search.
 type Meter struct {
 	*Gauge
-	ctx  context.Context
-	left int
+	ctx    context.Context
+	left   int // of the present slice
+	slices int
 }
 
 // New returns the meter for a search that runs under ctx.
@@ -53,8 +54,12 @@ func (m *Meter) Spend(work int) {
 	}
 }
 
+// Spent returns the work recorded so far.
+func (m *Meter) Spent() int { return (m.slices+1)*slice - m.left }
+
 func (m *Meter) endSlices() {
 	for ; m.left < 0; m.left += slice {
+		m.slices++
 		if m.Turn != nil {
 			m.Turn()
 		}
