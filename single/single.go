@@ -127,7 +127,7 @@ func (s *system) Predecessors(c constraint) iter.Seq2[constraint, step] {
 				}
 				states := slices.Clone(c.states)
 				states[process] = wqo.NewSet(len(g.States), rule.From)
-				for _, word := range undo(c.word, int32(process), rule) {
+				for _, word := range s.undo(c.word, int32(process), rule) {
 					s.meter.Spend(50)
 					if !yield(constraint{states, word}, step{process, rule}) {
 						return

@@ -86,10 +86,10 @@ func trim(word []letter) []letter {
 }
 
 // undo returns the words that can precede word when process runs rule.
-func undo(word []letter, process int32, rule *program.Rule) (words [][]letter) {
+func (s *system) undo(word []letter, process int32, rule *program.Rule) (words [][]letter) {
 	switch rule.Op {
 	case program.Load, program.Snapshot:
-		words = undoLoads(word, process, rule.Reads)
+		words = s.undoLoads(word, process, rule.Reads)
 	case program.Store, program.Lock, program.Fence:
 		words = undoAtEnd(word, process, rule)
 	default:
@@ -138,7 +138,7 @@ func values(facts []program.Fact) (l letter) {
 }
 
 // undoLoads puts the pointer on a new letter, anywhere up to where it is afterwards.
-func undoLoads(word []letter, process int32, reads []program.Fact) (words [][]letter) {
+func (s *system) undoLoads(word []letter, process int32, reads []program.Fact) (words [][]letter) {
 	pointer := fact{kind: pointerUpTo, process: process}
 	latest, _ := position(word, pointer)
 	for at := 0; at <= latest; at++ {
@@ -146,6 +146,7 @@ func undoLoads(word []letter, process int32, reads []program.Fact) (words [][]le
 		for _, read := range values(reads) {
 			var next [][]letter
 			for _, w := range placed {
+				s.meter.Spend(20 * len(w)) // the words multiply with each load of a block
 				next = append(next, undoLoad(w, at, process, read)...)
 			}
 			placed = next

@@ -37,9 +37,9 @@ func TestCorpus(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			p := build(t, name, readFile(t, filepath.Join(folder, name)))
-			for _, engine := range []verify.Engine{verify.Auto, verify.Dual, verify.Store} {
+			for _, engine := range everyEngine {
 				limit, accepted := ample, verdicts
-				if engine == verify.Store || slices.Contains(verdicts, "unknown") {
+				if engine == verify.Store || engine == verify.Single || slices.Contains(verdicts, "unknown") {
 					limit, accepted = brief, append(slices.Clip(verdicts), "unknown")
 				}
 				if result := mustRun(t, p, verify.Options{Engine: engine}, limit); !slices.Contains(accepted, result.Verdict.String()) {

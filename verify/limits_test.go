@@ -3,6 +3,7 @@ package verify_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -70,6 +71,19 @@ func TestMemoryLimit(t *testing.T) {
 		opts.MaxMemory = meter.Held() + 1<<20
 		return context.WithTimeout(context.Background(), ample)
 	})
+}
+
+// A read-only block has exponentially many predecessors under the single buffer.
+func TestDeadlineWithinOneStep(t *testing.T) {
+	var cells, reads string
+	for i := range 16 {
+		cells, reads = cells+fmt.Sprintf(" x%d = 0 : [0:1]", i), reads+fmt.Sprintf("read: x%d = 1; ", i)
+	}
+	p := build(t, "wide.rmm", "forbidden SEEN * data"+cells+" process text locked { "+reads+"}; SEEN: nop"+
+		" process registers $i = * : [0:15] text write: [$i] := 1")
+	if result := mustRun(t, p, verify.Options{Engine: verify.Single}, brief); result.Verdict == verify.Unsafe {
+		t.Error("one store cannot set sixteen cells")
+	}
 }
 
 func TestUnsupportedModels(t *testing.T) {
