@@ -201,7 +201,7 @@ func (c *compiler) bind(decl *ast.Proc, e *ast.Call, args []argument) *scope {
 			c.check(v, typeOf(domain), e.Args[i])
 		}
 		if v.Op == program.Const && domain.Contains(v.Value) {
-			c.declare(param.Name, &constantSymbol{v.Value, v.typ})
+			c.declare(param.Name, &constantSymbol{value: v.Value, typ: v.typ})
 			continue
 		}
 		variable := c.allocate(param.Name, param.Name.Text, nil, domain, param.Name.Start)

@@ -55,7 +55,7 @@ func Text(name, text string, opts Options) (*program.Program, error) {
 // Compile builds the program that file describes. It does not change file.
 func Compile(file *ast.File, opts Options) (prog *program.Program, err error) {
 	defer ast.Catch(&err)
-	c := &compiler{prog: &program.Program{Source: file.Source}, globals: &scope{}}
+	c := &compiler{prog: &program.Program{Source: file.Source}, globals: &scope{}, uses: constantUses{first: map[*ast.Const]ast.Pos{}}}
 	c.scope = c.globals
 	c.checkDefines(file, opts.Defines)
 	needsProperty := !opts.AllowNoProperty && !opts.FinalStates
@@ -92,6 +92,7 @@ type compiler struct {
 	size    int
 	looked  int
 	asserts bool
+	uses    constantUses
 	// interfaces says, for each process, what a property can see of it.
 	interfaces []*processInterface
 
@@ -150,7 +151,8 @@ func (c *compiler) checkDefines(file *ast.File, defines map[string]string) {
 }
 
 func (c *compiler) globalConstant(decl *ast.Const, defines map[string]string) {
-	v := c.constant(decl.Value)
+	var v value
+	sources := c.uses.sourcesOf(func() { v = c.constant(decl.Value) })
 	if text, ok := defines[decl.Name.Text]; ok {
 		n, err := strconv.ParseInt(text, 10, 64)
 		switch {
@@ -162,7 +164,7 @@ func (c *compiler) globalConstant(decl *ast.Const, defines map[string]string) {
 			c.fail(decl.Name.Start, fmt.Sprintf("-D %s=%s: the value must be %s", decl.Name.Text, text, v.typ), "")
 		}
 	}
-	c.declare(decl.Name, &constantSymbol{v.Value, v.typ})
+	c.declare(decl.Name, &constantSymbol{v.Value, v.typ, append(sources, decl)})
 }
 
 func (c *compiler) tsoFile(file *ast.File) {
@@ -179,6 +181,7 @@ func (c *compiler) tsoFile(file *ast.File) {
 	for _, property := range file.Properties {
 		c.property(property)
 	}
+	c.markRigidGroups(file)
 }
 
 func (c *compiler) tsoProcess(decl *ast.Process) {
@@ -186,7 +189,7 @@ func (c *compiler) tsoProcess(decl *ast.Process) {
 	var last program.Value
 	switch {
 	case decl.Copies != nil:
-		last = max(c.constantInteger(decl.Copies), 0) - 1
+		group.sizeSources = c.uses.sourcesOf(func() { last = max(c.constantInteger(decl.Copies), 0) - 1 })
 	case decl.Index != nil:
 		group.lowest, last = c.constantInteger(decl.Index.Lo), c.constantInteger(decl.Index.Hi)
 	}
@@ -210,7 +213,7 @@ func (c *compiler) tsoProcess(decl *ast.Process) {
 		}
 		c.addProcess(name, decl, func() {
 			if decl.Index != nil {
-				c.declare(decl.Index.Name, &constantSymbol{index, integer})
+				c.declare(decl.Index.Name, &constantSymbol{value: index, typ: integer})
 			}
 		})
 	}

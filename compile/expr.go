@@ -21,6 +21,7 @@ func (c *compiler) value(e ast.Expr) value {
 		return truthValue(e.Value, pos)
 	case *ast.Name:
 		if sym, ok := c.lookup(e).(*constantSymbol); ok {
+			c.uses.note(sym, e.Start)
 			return value{literal(sym.value, pos), sym.typ}
 		}
 	case *ast.Unary:
@@ -170,7 +171,7 @@ func (c *compiler) effect(e ast.Expr) effect {
 func (c *compiler) cases(q *ast.Quantifier) iter.Seq[ast.Expr] {
 	return func(yield func(ast.Expr) bool) {
 		lo, hi := c.constantInteger(q.Lo), c.constantInteger(q.Hi)
-		index := &constantSymbol{lo, integer}
+		index := &constantSymbol{value: lo, typ: integer}
 		defer c.useScope(c.openScope())
 		c.declare(q.Name, index)
 		for index.value <= hi && yield(q.Body) && index.value < hi {

@@ -46,6 +46,9 @@ func (c *compiler) countWhere(cond ast.Expr) *program.Expr {
 	if state.group == nil {
 		return c.typed(cond, boolean)
 	}
+	if outer != nil && c.prog.Groups[state.group.number].Anonymous {
+		c.makeRigid(state.group.number, cond.Extent().Start, "a count within a count cannot be decided for any number of copies")
+	}
 	sum := &program.Expr{Op: program.Count, Value: program.Value(state.group.number), Pos: cond.Extent().Start}
 	for c.counting = state; state.member < c.prog.Groups[state.group.number].Count; state.member++ {
 		sum.Args = append(sum.Args, c.typed(cond, boolean))
@@ -123,6 +126,9 @@ func (c *compiler) process(e ast.Expr) int {
 		i, highest := c.constantInteger(indexed.Index), sym.lowest+program.Value(group.Count-1)
 		if i < sym.lowest || i > highest {
 			c.fail(indexed.Start, "there is no process "+element(group.Name, i), fmt.Sprintf("the indices are %d..%d", sym.lowest, highest))
+		}
+		if group.Anonymous && c.counting != nil {
+			c.makeRigid(sym.number, indexed.Start, "a count that singles out one copy cannot be decided for any number of them")
 		}
 		return group.First + int(i-sym.lowest)
 	}

@@ -31,6 +31,9 @@ func (c *compiler) rmmFile(file *ast.File) {
 			continue
 		}
 		group := program.Group{Name: rmmName(first), Pos: decl.Start, First: first, Anonymous: decl.Data == nil}
+		if decl.Data != nil {
+			group.Rigid = &program.Rigidity{Pos: decl.Start, Reason: "this process has data of its own, so any number of copies would need any number of variables"}
+		}
 		group.Count = c.processCount(uint64(count), first, decl.Start)
 		c.prog.Groups, decls = append(c.prog.Groups, group), append(decls, decl)
 		for process := first; process < first+group.Count; process++ {

@@ -15,6 +15,8 @@ type symbol interface{ describe() string }
 type constantSymbol struct {
 	value program.Value
 	typ   valueType
+	// sources are the top-level constants that a top-level one is computed from, itself included.
+	sources []*ast.Const
 }
 
 type procSymbol struct {
@@ -23,9 +25,10 @@ type procSymbol struct {
 }
 
 type groupSymbol struct {
-	number int
-	array  bool          // its processes have indices
-	lowest program.Value // of those
+	sizeSources []*ast.Const // that the number of anonymous copies is computed from
+	number      int
+	array       bool          // its processes have indices
+	lowest      program.Value // of those
 }
 
 func (*constantSymbol) describe() string { return "a constant" }

@@ -20,7 +20,7 @@ func (c *compiler) statement(stmt ast.Stmt) {
 	switch s := stmt.(type) {
 	case *ast.Const:
 		v := c.constant(s.Value)
-		c.declareLocal(s.Name, &constantSymbol{v.Value, v.typ})
+		c.declareLocal(s.Name, &constantSymbol{value: v.Value, typ: v.typ})
 	case *ast.Var:
 		c.localVariables(s)
 	default:

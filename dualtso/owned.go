@@ -10,8 +10,7 @@ import (
 // foreign reports whether a process that c does not list may write the cell of a slot.
 func (s *system) foreign(c constraint, slot int32) bool {
 	return slices.ContainsFunc(s.writers[int(slot)-len(s.roles)], func(w writers) bool {
-		first, last := c.Copies(w.role)
-		return last-first < len(s.roles[w.role].processes)
+		return s.hasOutsider(c, w.role)
 	})
 }
 

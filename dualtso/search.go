@@ -9,6 +9,7 @@ package dualtso
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/dualtso/dualtso/internal/meter"
@@ -33,9 +34,25 @@ type Options struct {
 	Model    program.Model // TSO or SC
 	Strategy Strategy
 	Disable  program.Reductions
+	// Param adds any number of copies to each anonymous group. The program's own copies, from two to
+	// MaxCopies, must be as many as program.Lifting.Telling; they make up the sample.
+	Param bool
 
 	starved bool // the sample gets only what wrong guesses bring, which is how tests provoke those
 }
+
+// MaxCopies bounds the copies of one role that a constraint can speak of.
+const MaxCopies = wqo.MaxCopies
+
+// The ways in which a search with Options.Param fails to answer.
+var (
+	ErrCopies    = errors.New("a run needs more copies than the program has")
+	ErrUnbounded = errors.New("a variable without a range keeps taking new values")
+)
+
+// paramRounds is how often a search with Options.Param admits more values of unbounded variables. More
+// copies can always count further, so for most programs that would never end.
+const paramRounds = 2
 
 // Search decides whether p can reach a violation. It ends if finitely many values can occur, or if
 // there is a violation.
@@ -43,7 +60,9 @@ func Search(ctx context.Context, p *program.Program, opts Options) (outcome prog
 	defer meter.Recover(&err)
 	m := meter.New(ctx)
 	machineOpts := program.MachineOptions{KeepLocalSteps: opts.Disable.Has(program.MergeLocal)}
-	if !opts.Disable.Has(program.Symmetry) {
+	if opts.Param {
+		machineOpts.Classes = p.Templates()
+	} else if !opts.Disable.Has(program.Symmetry) {
 		machineOpts.Classes = p.Symmetric(wqo.MaxCopies)
 	}
 	for ; ; machineOpts.Round++ {
@@ -61,6 +80,9 @@ func Search(ctx context.Context, p *program.Program, opts Options) (outcome prog
 		}
 		if err := u.Limit(); err != nil {
 			return program.Outcome{}, err
+		}
+		if opts.Param && machineOpts.Round >= paramRounds && p.Unbounded() != nil {
+			return program.Outcome{}, ErrUnbounded
 		}
 	}
 }

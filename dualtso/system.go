@@ -59,6 +59,8 @@ func newSystem(u *program.Unfolding, m *meter.Meter, opts Options) *system {
 	s := &system{Unfolding: u, ownerStates: map[program.Fact]wqo.Set{}, meter: m, reductions: program.AllReductions &^ opts.Disable, writers: make([][]writers, len(u.Values))}
 	for id, g := range u.Graphs {
 		r := &role{Graph: g, processes: u.Machine.Roles[id].Processes, stale: make([]bool, len(g.States))}
+		p := u.Machine.Program
+		r.unbounded = opts.Param && p.Groups[p.GroupOf(r.processes[0])].Anonymous
 		if opts.Model == program.TSO {
 			r.markStale(s.reductions.Has(program.FreshReads))
 		}
@@ -81,6 +83,12 @@ func newSystem(u *program.Unfolding, m *meter.Meter, opts Options) *system {
 
 func (s *system) cellSlot(cell int32) int32 { return int32(len(s.roles)) + cell }
 func (s *system) isRole(slot int32) bool    { return int(slot) < len(s.roles) }
+
+// hasOutsider reports whether a role has a process that c does not list.
+func (s *system) hasOutsider(c constraint, role int32) bool {
+	first, last := c.Copies(role)
+	return s.roles[role].unbounded || last-first < len(s.roles[role].processes)
+}
 
 // markStale marks the states that a store reaches without a fence, or all states unless exact.
 func (r *role) markStale(exact bool) {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/wqo"
 )
@@ -47,15 +48,19 @@ func (s *system) undoOutsiders(c constraint, yield func(constraint, step) bool) 
 	for len(all) > 0 {
 		id := all[0].role
 		first, last := c.Copies(id)
+		possible := s.hasOutsider(c, id)
 		for rules = rules[:0]; len(all) > 0 && all[0].role == id; all = all[1:] {
 			for _, i := range all[0].rules {
-				if last-first < len(s.roles[id].processes) && s.agrees(c, nil, s.roles[id].rules[i]) {
+				if possible && s.agrees(c, nil, s.roles[id].rules[i]) {
 					rules = append(rules, i)
 				}
 			}
 		}
 		if len(rules) == 0 {
 			continue
+		}
+		if last-first == wqo.MaxCopies {
+			meter.Stop(ErrCopies)
 		}
 		slices.Sort(rules)
 		joined := slices.Concat(c[:last], constraint{{Slot: id, Set: s.full[id]}}, c[last:])

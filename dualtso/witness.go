@@ -3,6 +3,7 @@ package dualtso
 import (
 	"slices"
 
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/wqo"
 )
 
@@ -26,7 +27,7 @@ func (s *system) Witness(c constraint, since int) (row, bool) {
 func (s *system) initialMemory(c constraint) (memory []int32, ok bool) {
 	s.meter.Spend(2 * len(c))
 	var storage [wqo.MaxCopies]uint64
-	roles := 0
+	roles, fits := 0, true
 	for roles < len(c) && s.isRole(c[roles].Slot) {
 		slot, rows := c[roles].Slot, storage[:0]
 		for ; roles < len(c) && c[roles].Slot == slot; roles++ {
@@ -38,8 +39,11 @@ func (s *system) initialMemory(c constraint) (memory []int32, ok bool) {
 			}
 			rows = append(rows, starters)
 		}
+		// Copies without bound all start alike, and further ones can be had.
 		if !wqo.Match(rows) {
-			return nil, false
+			if fits = false; !s.roles[slot].unbounded || slices.Contains(rows, 0) {
+				return nil, false
+			}
 		}
 	}
 	cells := slices.Clone(c[roles:])
@@ -60,6 +64,9 @@ func (s *system) initialMemory(c constraint) (memory []int32, ok bool) {
 		if int(memory[cell]) >= s.Initial[cell] {
 			return nil, false
 		}
+	}
+	if !fits {
+		meter.Stop(ErrCopies)
 	}
 	return memory, true
 }

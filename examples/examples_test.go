@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,8 @@ import (
 
 func TestExpectations(t *testing.T) {
 	paths, _ := filepath.Glob("*.tso")
-	if len(paths) == 0 {
+	lifted, _ := filepath.Glob("param/*.tso")
+	if paths = append(paths, lifted...); len(paths) == 0 {
 		t.Fatal("no examples")
 	}
 	for _, path := range paths {
@@ -36,13 +38,13 @@ func TestExpectations(t *testing.T) {
 	}
 }
 
-// check verifies an expectation such as "unsafe with -D FENCE=false -D N=3".
+// check verifies an expectation such as "unsafe with -D FENCE=false -D N=3", or "unsafe for 3 with
+// --param".
 func check(t *testing.T, path, text, expectation string) {
-	want, flags, _ := strings.Cut(expectation, " with -D ")
-	defines := map[string]string{}
-	if flags != "" {
-		for define := range strings.SplitSeq(flags, " -D ") {
-			name, value, _ := strings.Cut(define, "=")
+	want, flags, _ := strings.Cut(expectation, " with ")
+	defines, param := map[string]string{}, strings.Contains(flags, "--param")
+	for word := range strings.FieldsSeq(flags) {
+		if name, value, ok := strings.Cut(word, "="); ok {
 			defines[name] = value
 		}
 	}
@@ -52,12 +54,16 @@ func check(t *testing.T, path, text, expectation string) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	result, err := verify.Verify(ctx, prog, verify.Options{})
+	result, err := verify.Verify(ctx, prog, verify.Options{Param: param})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result.Verdict.String() != want {
-		t.Errorf("got %v %s", result.Verdict, result.Reason)
+	got := result.Verdict.String()
+	if param && result.Verdict == verify.Unsafe {
+		got += " for " + strconv.Itoa(len(result.Program.Processes))
+	}
+	if got != want {
+		t.Errorf("got %s %s", got, result.Reason)
 	}
 	for _, note := range result.Notes {
 		t.Errorf("line %d: %s", prog.Source.Line(note.Pos), note.Message)

@@ -78,7 +78,14 @@ type Group struct {
 	Name         string
 	Pos          ast.Pos
 	First, Count int
-	Anonymous    bool // its copies cannot be told apart: they share one Code and one Init
+	Anonymous    bool      // its copies cannot be told apart: they share one Code and one Init
+	Rigid        *Rigidity // set if Count cannot be changed, although the source allows for copies
+}
+
+// Rigidity is a place where the source depends on the number of copies of a group.
+type Rigidity struct {
+	Pos    ast.Pos
+	Reason string
 }
 
 // Process is one thread. It starts at node 0 of Code with its registers set to Init.

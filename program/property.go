@@ -65,11 +65,11 @@ func (p *Program) watches() []watch {
 // moves to one. Most properties are like that: they forbid being somewhere.
 func (p *Program) monotone() bool {
 	return !slices.ContainsFunc(p.Properties, func(property Property) bool {
-		return property.Kind == Never && (mayFail(property.Bad) || !variesWithLabels(property.Bad, rising))
+		return property.Kind == Never && (mayFail(property.Bad) || !follows(property.Bad, rising, func(e *Expr) bool { return e.Op == At }))
 	})
 }
 
-// trend is how a value may change when more labels hold.
+// trend is how a value may change when some of its parts rise.
 type trend int8
 
 const (
@@ -78,9 +78,10 @@ const (
 	rising
 )
 
-// variesWithLabels reports whether e is certain to follow the trend, or to stay the same.
-func variesWithLabels(e *Expr, want trend) bool {
-	if e.Op == At {
+// follows reports whether e is certain to follow the trend, or to stay the same, when the parts of it
+// that rises picks go up.
+func follows(e *Expr, want trend, rises func(*Expr) bool) bool {
+	if rises(e) {
 		return want == rising
 	}
 	for i, arg := range e.Args {
@@ -95,7 +96,7 @@ func variesWithLabels(e *Expr, want trend) bool {
 		case Lt, Le:
 			argWant = want * trend(2*i-1)
 		}
-		if !variesWithLabels(arg, argWant) {
+		if !follows(arg, argWant, rises) {
 			return false
 		}
 	}

@@ -39,7 +39,7 @@ func run(p *program.Program, opts verify.Options, limit time.Duration) (verify.R
 	case (result.Trace != nil) != (result.Verdict == verify.Unsafe):
 		err = fmt.Errorf("%v with the trace %v", result.Verdict, result.Trace)
 	case result.Trace != nil:
-		err = checkTrace(p, opts.Model, result.Trace)
+		err = checkTrace(result.Program, opts.Model, result.Trace)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", describe(opts), err)

@@ -57,7 +57,7 @@ func mentionedLabels(p *program.Program) (labels []*label) {
 		if e.Op != program.At {
 			return
 		}
-		group := slices.IndexFunc(p.Groups, func(g program.Group) bool { return e.Process < g.First+g.Count })
+		group := p.GroupOf(e.Process)
 		name := strings.Join(p.Processes[e.Process].Code.Nodes[e.Ref.Base].Labels, ", ")
 		i := slices.IndexFunc(labels, func(l *label) bool { return l.group == group && l.name == name })
 		if i < 0 {

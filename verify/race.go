@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dualtso/dualtso/dualtso"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 )
@@ -122,7 +123,14 @@ func (r *race) enter(ctx context.Context, e *entrant, yield func(struct{}) bool)
 		}
 	}
 	e.outcome, e.err = e.search(meter.Attach(ctx, &e.gauge))
-	if e.elapsed = time.Since(r.start); e.err != nil {
+	e.elapsed = time.Since(r.start)
+	// These are findings about the program, which the other entrants would only repeat.
+	if errors.Is(e.err, dualtso.ErrCopies) || errors.Is(e.err, dualtso.ErrUnbounded) {
+		for _, other := range r.entrants {
+			other.cancel(e.err)
+		}
+	}
+	if e.err != nil {
 		return
 	}
 	r.mutex.Lock()
@@ -134,6 +142,10 @@ func (r *race) enter(ctx context.Context, e *entrant, yield func(struct{}) bool)
 		}
 	}
 	r.lastTurn.CompareAndSwap(0, leastPatience+patience*e.turns)
+}
+
+func (r *race) failedWith(err error) bool {
+	return slices.ContainsFunc(r.entrants, func(e *entrant) bool { return errors.Is(e.err, err) })
 }
 
 // best returns an entrant of the engine, one with an answer if there is any.

@@ -27,6 +27,9 @@ func (e Engine) String() string { return [...]string{"auto", "dual", "store", "s
 type Options struct {
 	Engine Engine
 	Model  program.Model
+	// Param decides safety for every number of copies of the anonymous groups. If the program is
+	// outside the class where that is decidable, the error is an *ast.Error at the cause.
+	Param bool
 	// Jobs is the number of cores to use; 0 means all. With 1, every run gives the same result.
 	Jobs int
 	// MaxMemory ends the search with Unknown when the process holds this many bytes; 0 means never.
@@ -61,6 +64,9 @@ type Statistics struct {
 // Result is the outcome of Verify.
 type Result struct {
 	Verdict Verdict
+	// Program is the one that was verified. With Options.Param it is resized: if Unsafe, to the fewest
+	// processes that show the bug.
+	Program *program.Program
 	Engine  Engine     // that answered; for Unknown, the one asked for
 	Reason  string     // why the verdict is Unknown
 	Trace   *tso.Trace // if Unsafe

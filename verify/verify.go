@@ -26,6 +26,9 @@ func Verify(ctx context.Context, p *program.Program, opts Options) (Result, erro
 }
 
 func decide(ctx context.Context, p *program.Program, opts Options) (Result, error) {
+	if opts.Param {
+		return decideForAll(ctx, p, opts)
+	}
 	engines := []Engine{opts.Engine}
 	if opts.Engine == Auto {
 		engines = supporting(opts.Model, Store, Dual)
@@ -51,7 +54,7 @@ func supporting(model program.Model, engines ...Engine) (able []Engine) {
 func (e Engine) entrants(p *program.Program, opts Options, alone bool) []*entrant {
 	backward := func(strategy dualtso.Strategy) *entrant {
 		return &entrant{engine: Dual, search: func(ctx context.Context) (program.Outcome, error) {
-			return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Strategy: strategy, Disable: opts.Disable})
+			return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Strategy: strategy, Disable: opts.Disable, Param: opts.Param})
 		}}
 	}
 	switch {
@@ -74,7 +77,7 @@ func (e Engine) entrants(p *program.Program, opts Options, alone bool) []*entran
 
 // result turns what an entrant found into a Result. With a nil entrant, none had an answer.
 func (r *race) result(ctx context.Context, e *entrant, asked Engine) (Result, error) {
-	result := Result{Engine: asked, Statistics: r.statistics(e)}
+	result := Result{Program: r.program, Engine: asked, Statistics: r.statistics(e)}
 	switch {
 	case e == nil:
 		result.Reason = r.entrants[len(r.entrants)-1].err.Error()
@@ -99,6 +102,9 @@ func (r *race) result(ctx context.Context, e *entrant, asked Engine) (Result, er
 // differ widely in reach, and the forward one may never end on a safe program, so once one has
 // answered the others get a limited amount of further work.
 func Crosscheck(ctx context.Context, p *program.Program, opts Options) (Comparison, error) {
+	if opts.Param {
+		return Comparison{}, errors.New("only the dual engine decides any number of processes, so there is nothing to compare")
+	}
 	engines := supporting(opts.Model, Dual, Store, Single)
 	if len(engines) < 2 {
 		return Comparison{}, fmt.Errorf("only the store engine supports the %s model, so there is nothing to compare", opts.Model)

@@ -31,6 +31,6 @@ Exit codes: 0 agree (on safe or on unsafe), 1 disagree, 2 bad input or usage,
 			return nil, exitError, err
 		}
 		codes := [...]exitCode{verify.Undecided: exitUnknown, verify.Agree: exitHolds, verify.Disagree: exitBroken}
-		return report.Comparison(file, prog, s.model, comparison), codes[comparison.Agreement], nil
+		return report.Comparison(file, s.model, comparison), codes[comparison.Agreement], nil
 	})
 }

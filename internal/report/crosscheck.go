@@ -26,14 +26,14 @@ type opinion struct {
 }
 
 // Comparison reports the result of verify.Crosscheck.
-func Comparison(file string, prog *program.Program, model program.Model, outcome verify.Comparison) Report {
+func Comparison(file string, model program.Model, outcome verify.Comparison) Report {
 	c := comparison{header: header{file, outcome.Agreement.String()}, Model: model.String(), agreement: outcome.Agreement}
 	if c.agreement == verify.Undecided {
 		c.Reason = "fewer than two engines answered"
 	}
 	for _, result := range outcome.Results {
 		verdict := result.Verdict.String()
-		c.Results = append(c.Results, opinion{verdict, newSearch(prog, result)})
+		c.Results = append(c.Results, opinion{verdict, newSearch(result)})
 		switch result.Engine {
 		case verify.Dual:
 			c.Dual = verdict

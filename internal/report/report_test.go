@@ -35,7 +35,7 @@ func golden(t *testing.T, name, got string) {
 
 // ring returns n processes that each buffer a write and read their neighbour's cell. The trace is
 // built here so that the golden files do not depend on which run an engine finds.
-func ring(n int, variable string) (*program.Program, verify.Result) {
+func ring(n int, variable string) verify.Result {
 	text := "process P[i] {\n\tx[i] = 1\n\tassume x[(i+1) % N] == 0\ndone: }\nnever count(P@done) == N\n"
 	at := func(part string) ast.Pos { return ast.Pos(strings.Index(text, part) + 1) }
 	prog := &program.Program{Source: ast.NewSource("ring.tso", text)}
@@ -66,12 +66,12 @@ func ring(n int, variable string) (*program.Program, verify.Result) {
 	flush.Buffers = append([][]tso.Buffered{nil}, buffers[1:]...)
 	trace.Events = append(trace.Events, flush)
 	stats := verify.Statistics{Configurations: 1234, Elapsed: 1500 * time.Microsecond, Memory: 1 << 20}
-	return prog, verify.Result{Verdict: verify.Unsafe, Engine: verify.Store, Trace: trace, Statistics: stats}
+	return verify.Result{Program: prog, Verdict: verify.Unsafe, Engine: verify.Store, Trace: trace, Statistics: stats}
 }
 
 func ringReport(n int, variable string) Report {
-	prog, result := ring(n, variable)
-	return Verification("ring.tso", prog, program.TSO, result)
+	result := ring(n, variable)
+	return Verification("ring.tso", verify.Options{}, result)
 }
 
 func TestLayouts(t *testing.T) {
@@ -105,19 +105,19 @@ func TestRunFitsTheWidth(t *testing.T) {
 }
 
 func TestBugWithoutStaleOvertake(t *testing.T) {
-	prog, result := ring(2, "x")
+	result := ring(2, "x")
 	for i := range result.Trace.Overtakes {
 		result.Trace.Overtakes[i].Stale = false
 	}
-	text := Verification("ring.tso", prog, program.TSO, result).Text(Style{})
+	text := Verification("ring.tso", verify.Options{}, result).Text(Style{})
 	if !strings.Contains(text, "needs no store buffer") || strings.Contains(text, "passed it") {
 		t.Error(text)
 	}
 }
 
 func TestDisagreementShowsTheRun(t *testing.T) {
-	prog, unsafe := ring(2, "x")
-	r := Comparison("ring.tso", prog, program.TSO, verify.Comparison{Agreement: verify.Disagree, Results: []verify.Result{
+	unsafe := ring(2, "x")
+	r := Comparison("ring.tso", program.TSO, verify.Comparison{Agreement: verify.Disagree, Results: []verify.Result{
 		{Verdict: verify.Safe, Engine: verify.Dual}, unsafe, {Engine: verify.Single, Reason: "interrupted"},
 	}})
 	golden(t, "disagree.txt", r.Text(Style{Width: 80}))
@@ -149,11 +149,12 @@ func TestCaret(t *testing.T) {
 
 func TestControlCharactersNeverLeave(t *testing.T) {
 	const hostile = "a\x1b[2J\r\x7f\u009b\u202e\U000e0001"
-	prog, result := ring(2, hostile)
+	result := ring(2, hostile)
+	prog := result.Program
 	prog.Processes[0].Name, result.Trace.Violation.Message = hostile, hostile
 	result.Notes = []verify.Note{{Pos: 1, Message: hostile}}
 	for _, r := range []Report{
-		Verification(hostile, prog, program.TSO, result),
+		Verification(hostile, verify.Options{}, result),
 		Failure(hostile, &ast.Error{Source: ast.NewSource(hostile, hostile), Pos: 2, Message: hostile, Hint: hostile}),
 		Unread(hostile, errors.New(hostile)),
 	} {

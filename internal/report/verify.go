@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/internal/bytesize"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/verify"
@@ -28,7 +27,8 @@ type note struct {
 	Message string `json:"message"`
 }
 
-func newSearch(prog *program.Program, result verify.Result) search {
+func newSearch(result verify.Result) search {
+	prog := result.Program
 	s := search{
 		Engine:         result.Engine.String(),
 		Reason:         result.Reason,
@@ -60,15 +60,20 @@ func (s search) effort() string {
 
 type verification struct {
 	header
-	Model string `json:"model"`
+	Model     string `json:"model"`
+	Processes int    `json:"processes,omitempty"` // the fewest that show the bug, if their number was free
 	search
 
-	source *ast.Source
+	param bool
 }
 
 // Verification reports the result of verify.Verify.
-func Verification(file string, prog *program.Program, model program.Model, result verify.Result) Report {
-	return verification{header{file, result.Verdict.String()}, model.String(), newSearch(prog, result), prog.Source}
+func Verification(file string, opts verify.Options, result verify.Result) Report {
+	v := verification{header: header{file, result.Verdict.String()}, Model: opts.Model.String(), search: newSearch(result), param: opts.Param}
+	if opts.Param && result.Verdict == verify.Unsafe {
+		v.Processes = len(result.Program.Processes)
+	}
+	return v
 }
 
 func (v verification) Text(style Style) string {
@@ -76,9 +81,14 @@ func (v verification) Text(style Style) string {
 	if v.Model != program.TSO.String() {
 		details = v.Model + ", " + details
 	}
+	if v.Processes > 0 {
+		details = fmt.Sprintf("with %d or more processes, %s", v.Processes, details)
+	} else if v.param {
+		details = "for any number of processes, " + details
+	}
 	text := v.headline(style, v.tone(), v.Reason, details)
 	for _, n := range v.result.Notes {
-		text += place(v.File, v.source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
+		text += place(v.File, v.result.Program.Source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
 	}
 	if v.counterexample != nil {
 		text += "\n" + v.counterexample.text(style, v.File)
