@@ -10,8 +10,9 @@ import (
 	"github.com/dualtso/dualtso/program"
 )
 
-func FuzzTSO(f *testing.F) { fuzz(f, ".tso") }
-func FuzzRMM(f *testing.F) { fuzz(f, ".rmm") }
+func FuzzTSO(f *testing.F)    { fuzz(f, ".tso") }
+func FuzzRMM(f *testing.F)    { fuzz(f, ".rmm") }
+func FuzzLitmus(f *testing.F) { fuzz(f, ".litmus") }
 
 func fuzz(f *testing.F, extension string) {
 	for _, c := range cases(f, "*"+extension) {

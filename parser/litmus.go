@@ -92,7 +92,7 @@ func (r *litmusReader) header() {
 	text := r.source.Text
 	r.offset += runLength(text[r.offset:], func(c byte) bool { return c == ' ' || c == '\t' })
 	name := text[r.offset:][:runLength(text[r.offset:], func(c byte) bool { return c > ' ' && c != '{' })]
-	if name == "" {
+	if name == "" || strings.HasPrefix(name, "//") || strings.HasPrefix(name, "(*") {
 		r.fail(architecture.pos, "the test has no name", "put it after the architecture")
 	}
 	r.test.Name = strings.TrimSuffix(name, ".litmus")

@@ -42,7 +42,7 @@ func Ranks(size, entry int, successor func(node, i int) (int, bool)) []int {
 func postorder(size, entry int, successor func(node, i int) (int, bool)) []int {
 	order, seen := make([]int, 0, size), make([]bool, size)
 	seen[entry] = true
-	for stack := []EdgeID{{Node: entry}}; len(stack) > 0; {
+	for stack := append(make([]EdgeID, 0, 32), EdgeID{Node: entry}); len(stack) > 0; {
 		top := &stack[len(stack)-1]
 		to, ok := successor(top.Node, top.Edge)
 		if top.Edge++; !ok {

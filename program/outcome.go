@@ -21,6 +21,8 @@ const (
 	PartialOrder
 	// WriteThrough bypasses the buffer for a store that no load can pass, in the forward search.
 	WriteThrough
+	// DeadCells forgets a cell that nothing will read again, in the forward search.
+	DeadCells
 	// FreshReads undoes a load at once where no store can be buffered, in the backward search.
 	FreshReads
 	// Widening guesses more general constraints, in the backward search.

@@ -28,6 +28,8 @@ func (s *search) runTo(last int) *program.Run {
 		})]
 		b.record(next)
 		s.apply(&s.current, next)
+		s.forget(&s.current, next)
+		b.drainForgotten()
 	}
 	for cell, c := range s.machine.Program.Cells {
 		if s.layout.unset(&s.current, cell) && s.initial != nil {
@@ -61,10 +63,27 @@ func (b *runBuilder) record(next *successor) {
 	}
 	b.step(next.process, program.Move{Op: next.op, Accesses: accesses, To: next.moved}, next.direct)
 	for state := next.moved; state != next.state; {
-		store := b.machine.Automaton(next.process).Transitions(state)[0]
-		access := program.Access{Write: true, Cell: store.Cell, Value: store.Value}
-		b.step(next.process, program.Move{Op: program.Store, Accesses: []program.Access{access}, To: store.To}, false)
-		state = store.To
+		hurried := b.machine.Automaton(next.process).Transitions(state)[0]
+		move := program.Move{Op: hurried.Op, To: hurried.To}
+		if hurried.Op == program.Store {
+			move.Accesses = []program.Access{{Write: true, Cell: hurried.Cell, Value: hurried.Value}}
+		}
+		b.step(next.process, move, false)
+		state = hurried.To
+	}
+}
+
+// drainForgotten flushes the stores of the buffers that forget has just emptied.
+func (b *runBuilder) drainForgotten() {
+	for process, t := range b.current.threads {
+		if t.buffer != 0 {
+			continue
+		}
+		for _, step := range b.waiting[process] {
+			b.clock++
+			b.run.Steps[step].Time = b.clock
+		}
+		b.waiting[process] = nil
 	}
 }
 

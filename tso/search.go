@@ -89,6 +89,8 @@ func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *sea
 			reductions: reductions,
 			layout:     newLayout(machine),
 			buffers:    newBuffers(opts.Model),
+			kept:       keptCells(p, reductions),
+			futures:    make([]*outlook, len(p.Processes)),
 			agents:     make([]agent, 2*len(p.Processes)),
 			scratch:    make([]program.Access, 0, 32),
 		},
@@ -182,6 +184,7 @@ func (s *search) packSuccessor(next *successor) []byte {
 	copy(s.next.threads, s.current.threads)
 	copy(s.next.memory, s.current.memory)
 	s.apply(&s.next, next)
+	s.forget(&s.next, next)
 	s.key = s.layout.pack(s.key[:0], &s.next)
 	return s.key
 }
@@ -192,8 +195,24 @@ func (s *search) violates(step *successor) bool {
 		return true
 	}
 	automaton := s.machine.Automaton(step.process)
-	mayEnd := s.hasFinal && step.buffer == 0 && len(automaton.Transitions(step.state)) == 0
-	return (mayEnd || !automaton.Hides(step.state, s.current.threads[step.process].state)) && s.broken(&s.next)
+	return (s.hasFinal && s.mayBeFinal(&s.next, step.process) || !automaton.Hides(step.state, s.current.threads[step.process].state)) && s.broken(&s.next)
+}
+
+// mayBeFinal reports whether nothing can move in c. It looks first at the process that moved last.
+func (s *search) mayBeFinal(c *config, last int) bool {
+	rests := func(process int) bool {
+		t := c.threads[process]
+		return t.buffer == 0 && len(s.machine.Automaton(process).Transitions(t.state)) == 0
+	}
+	if !rests(last) {
+		return false
+	}
+	for process := range c.threads {
+		if !rests(process) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *search) broken(c *config) bool {
@@ -224,6 +243,9 @@ func (s *search) broken(c *config) bool {
 // unsetInProperty returns a cell that a property reads although it has no value yet, or -1.
 func (s *search) unsetInProperty(c *config) int {
 	cell := -1
+	if s.layout.size == len(s.layout.flagOf) {
+		return cell
+	}
 	for _, property := range s.machine.Program.Properties {
 		property.Bad.Walk(func(e *program.Expr) {
 			if e.Op == program.Memory && s.layout.unset(c, e.Ref.Base) {

@@ -78,19 +78,24 @@ func (s *system) advances(from, to program.State) bool {
 		s.outlook(s.process, to).rank > s.outlook(s.process, from).rank && s.machine.Automaton(s.process).Hides(from, to)
 }
 
-// eagerStore returns the store that t should issue at once, if any. A runner whose only step puts a
-// store in its buffer is stubborn on its own, so the configuration before that step need not be kept.
-func (s *system) eagerStore(t thread) *program.Transition {
-	transitions := s.machine.Automaton(s.process).Transitions(t.state)
-	if len(transitions) != 1 {
-		return nil
+// hurry returns t after the steps that it should take at once. A runner whose only step puts a store
+// in its buffer, or passes a fence with an empty one, is stubborn on its own. So the configuration
+// before that step need not be kept.
+func (s *system) hurry(t thread) thread {
+	for {
+		transitions := s.machine.Automaton(s.process).Transitions(t.state)
+		if len(transitions) != 1 {
+			return t
+		}
+		step := &transitions[0]
+		buffers := step.Op == program.Store && !s.writesThrough(step.To) && !s.full(t.buffer)
+		if !(buffers || step.Op == program.Fence && t.buffer == 0) || step.To <= program.Beyond || !s.advances(t.state, step.To) {
+			return t
+		}
+		if t.state = step.To; buffers {
+			t.buffer = s.buffers.push(t.buffer, entry{step.Cell, step.Value})
+		}
 	}
-	store := &transitions[0]
-	if store.Op != program.Store || store.To <= program.Beyond || s.writesThrough(store.To) ||
-		s.full(t.buffer) || !s.advances(t.state, store.To) {
-		return nil
-	}
-	return store
 }
 
 // stubborn returns the stubborn set with the fewest steps among those that one agent gives rise to.
@@ -129,12 +134,12 @@ func (s *system) needs(member int) (set agentSet) {
 	if a.waits {
 		set = 1 << flusher(member/2)
 	}
-	touches := a.reads | a.writes
+	touches := a.reads | a.writes&s.live
 	for process, t := range s.from.threads {
 		if process == member/2 {
 			continue
 		}
-		if future := s.outlook(process, t.state); touches&future.writes != 0 || a.writes&future.reads != 0 {
+		if future := s.futures[process]; touches&future.writes != 0 || a.writes&future.reads != 0 {
 			set |= 1 << runner(process)
 		}
 		if t.buffer != 0 && touches&s.buffers.all[t.buffer].cells != 0 {

@@ -15,14 +15,17 @@ type system struct {
 	buffers    *buffers
 	outlooks   [][]outlook // by role and node
 	bound      int
+	kept       cellSet // never dead
 
 	// These describe the configuration that was last expanded.
-	from       *config
-	successors []successor
-	accesses   []program.Access
-	agents     []agent
-	hitBound   bool // a store was held back
-	hitBeyond  bool // stays set
+	from            *config
+	successors      []successor
+	accesses        []program.Access
+	agents          []agent
+	futures         []*outlook // by process
+	live, liveTwice cellSet    // kept, or still to be read by at least one process or two
+	hitBound        bool       // a store was held back
+	hitBeyond       bool       // stays set
 
 	process int
 	scratch []program.Access
@@ -37,13 +40,14 @@ type successor struct {
 	first, last int
 	direct      bool
 	moved       program.State // after the move itself
-	thread                    // after the stores that were issued along with it
+	thread                    // after the steps that were hurried along with it
 }
 
 // expand lists the steps from c.
 func (s *system) expand(c *config) {
 	s.from, s.successors, s.accesses, s.hitBound = c, s.successors[:0], s.accesses[:0], false
 	clear(s.agents)
+	s.survey()
 	for process, t := range c.threads {
 		s.process = process
 		automaton := s.machine.Automaton(process)
@@ -140,9 +144,7 @@ func (s *system) Arrive(move program.Move) {
 	if s.reducing() {
 		self.moves++
 		self.advances = self.advances || s.advances(before.state, move.To)
-		for t := s.eagerStore(next.thread); t != nil; t = s.eagerStore(next.thread) {
-			next.thread = thread{t.To, s.buffers.push(next.buffer, entry{t.Cell, t.Value})}
-		}
+		next.thread = s.hurry(next.thread)
 	}
 	s.add(next, move.Accesses)
 }

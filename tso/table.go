@@ -69,7 +69,7 @@ func (t *table) add(key []byte, parent int) bool {
 func (t *table) append(key []byte, parent int) {
 	last := len(t.chunks) - 1
 	if need := len(key) + binary.MaxVarintLen32; last < 0 || cap(t.chunks[last])-len(t.chunks[last]) < need {
-		size := max(need, min(maxChunk, 4096<<min(len(t.chunks), 10)))
+		size := max(need, min(maxChunk, 1024<<min(len(t.chunks), 10)))
 		t.chunks, t.bytes = append(t.chunks, make([]byte, 0, size)), t.bytes+size
 		last++
 	}
