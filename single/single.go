@@ -24,8 +24,8 @@ func Search(ctx context.Context, p *program.Program) (outcome program.Outcome, e
 	m := meter.New(ctx)
 	for round := 0; ; round++ {
 		u := program.NewMachine(p, m, program.MachineOptions{Round: round}).Unfold()
-		s := &system{u, m}
-		search := wqo.NewSearch(s, wqo.NewList(m, covers), m)
+		s := newSystem(u, m)
+		search := wqo.NewSearch(s, wqo.NewList(m, covers, signature), m)
 		if run, verdict := search.Reach(s.constraints(u.Targets()), nil); verdict == wqo.Reached {
 			return program.Outcome{Run: run}, nil
 		}
@@ -42,6 +42,22 @@ func Search(ctx context.Context, p *program.Program) (outcome program.Outcome, e
 type system struct {
 	*program.Unfolding
 	meter *meter.Meter
+	// stores says which cells each process ever stores to, as storeUpTo facts, and which values, as
+	// holds facts.
+	stores map[fact]bool
+}
+
+func newSystem(u *program.Unfolding, m *meter.Meter) *system {
+	s := &system{u, m, map[fact]bool{}}
+	for process, g := range u.Graphs {
+		for _, rule := range g.Rules {
+			if rule.Op == program.Store {
+				s.stores[fact{storeUpTo, int32(process), rule.Writes[0].Cell, 0}] = true
+				s.stores[fact{holds, int32(process), rule.Writes[0].Cell, rule.Writes[0].Value}] = true
+			}
+		}
+	}
+	return s
 }
 
 // step is a rule of a process.

@@ -48,6 +48,21 @@ func covers(a, b constraint) bool {
 	return a.word[last].covers(b.word[len(b.word)-1]) && wqo.Subword(a.word[:last], b.word, letter.covers)
 }
 
+// signature has a bit for each fact of c and for each process that it confines.
+func signature(c constraint) (bits uint64) {
+	for process, states := range c.states {
+		if states != nil {
+			bits |= 1 << (process % 64)
+		}
+	}
+	for _, l := range c.word {
+		for _, f := range l {
+			bits |= 1 << ((uint64(f.kind) + 4*uint64(f.process) + 61*uint64(f.cell) + 1021*uint64(f.value)) * 0x9E3779B97F4A7C15 >> 58)
+		}
+	}
+	return bits
+}
+
 // merge describes one message by all the letters. It fails if they give a cell two values.
 func merge(letters ...letter) (all letter, ok bool) {
 	for _, f := range slices.Concat(letters...) {
@@ -147,7 +162,7 @@ func (s *system) undoLoads(word []letter, process int32, reads []program.Fact) (
 			var next [][]letter
 			for _, w := range placed {
 				s.meter.Spend(20 * len(w)) // the words multiply with each load of a block
-				next = append(next, undoLoad(w, at, process, read)...)
+				next = append(next, s.undoLoad(w, at, process, read)...)
 			}
 			placed = next
 		}
@@ -157,7 +172,7 @@ func (s *system) undoLoads(word []letter, process int32, reads []program.Fact) (
 }
 
 // undoLoad makes a load see a value, with its process's pointer on word[at].
-func undoLoad(word []letter, at int, process int32, value fact) (words [][]letter) {
+func (s *system) undoLoad(word []letter, at int, process int32, value fact) (words [][]letter) {
 	here, upTo := fact{kind: storeHere, process: process, cell: value.cell}, fact{kind: storeUpTo, process: process, cell: value.cell}
 	add := func(word []letter, at int, facts ...fact) {
 		if l, ok := merge(word[at], facts); ok {
@@ -169,13 +184,13 @@ func undoLoad(word []letter, at int, process int32, value fact) (words [][]lette
 		return words
 	}
 	latest, _ := position(word, upTo)
-	if latest < at {
+	if latest < at || !s.stores[upTo] {
 		add(word, at, value)
 		return words
 	}
 	word = erase(word, upTo)
 	add(word, at, value, upTo)
-	for store := at + 1; store <= latest; store++ {
+	for store := at + 1; store <= latest && s.stores[fact{holds, process, value.cell, value.value}]; store++ {
 		words = append(words, slices.Insert(slices.Clone(word), store, letter{value, here}))
 	}
 	return words

@@ -208,6 +208,9 @@ func (in *interpreter) check() {
 		in.emit(event)
 	}
 	message := property.Text + " is violated"
+	if in.p.RangesBlock {
+		message = "a forbidden state is reached"
+	}
 	if status != program.OK {
 		message = property.Text + " divides by zero"
 	}

@@ -1,6 +1,7 @@
 package tso
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dualtso/dualtso/program"
@@ -48,40 +49,81 @@ func (s *script) dependencies(schedule []action) dependencies {
 	return after
 }
 
-// tidy reorders a schedule so that it reads well: stores reach memory as soon as they can, an access
-// passes a buffered store only when nothing else can happen, and processes take long turns.
+// price ranks the actions that could come next in a schedule that reads well.
+type price uint8
+
+const (
+	promptFlush price = iota
+	plainStep         // passes no store, and leaves none waiting
+	passingLoad
+	usefulDelay // a store that must wait, before a load that need not
+	lastResort
+)
+
+// tidier rebuilds a schedule action by action.
+type tidier struct {
+	*rehearsal
+	after dependencies
+	made  map[action]bool
+}
+
+// tidy reorders a schedule so that stores reach memory at once unless nothing else can happen, and
+// processes take long turns. A run that needs no buffers then uses none.
 func (s *script) tidy(schedule []action, after dependencies) []action {
-	r := s.rehearse()
-	done := map[action]bool{}
+	t := tidier{s.rehearse(), after, map[action]bool{}}
 	current := 0
 	for range schedule {
 		var best action
-		bestCost := -1
-		consider := func(a action, cost int) {
-			if cost *= 2; a.process != current {
+		lowest := math.MaxInt
+		consider := func(a action) {
+			if !t.ready(a) || !t.possible(a) {
+				return
+			}
+			cost := 2 * int(t.price(a))
+			if a.process != current {
 				cost++
 			}
-			if (bestCost < 0 || cost < bestCost) && r.possible(a) && !slices.ContainsFunc(after[a], func(b action) bool { return !done[b] }) {
-				best, bestCost = a, cost
+			if cost < lowest {
+				best, lowest = a, cost
 			}
 		}
-		const inOrder, step, passing, overtaking = 0, 1, 2, 3
-		for process, waiting := range r.waiting {
-			for i, index := range waiting {
-				consider(action{process, index, true}, min(i, 1)*overtaking+inOrder)
+		for process, waiting := range t.waiting {
+			for _, index := range waiting {
+				consider(action{process, index, true})
 			}
-			if next := (action{process: process, index: r.done[process]}); next.index < len(s.steps[process]) {
-				if op := s.step(next).Op; len(waiting) > 0 && (op == program.Load || op == program.Snapshot) {
-					consider(next, passing)
-				} else {
-					consider(next, step)
-				}
+			if t.done[process] < len(s.steps[process]) {
+				consider(action{process: process, index: t.done[process]})
 			}
 		}
-		r.try(best)
-		done[best], current = true, best.process
+		t.try(best)
+		t.made[best], current = true, best.process
 	}
-	return r.schedule
+	return t.schedule
+}
+
+func (t *tidier) ready(a action) bool {
+	return !slices.ContainsFunc(t.after[a], func(b action) bool { return !t.made[b] })
+}
+
+func loads(step *program.RunStep) bool { return step.Op == program.Load || step.Op == program.Snapshot }
+
+func (t *tidier) price(a action) price {
+	step, waiting := t.step(a), t.waiting[a.process]
+	switch {
+	case a.flush && waiting[0] == a.index:
+		return promptFlush
+	case a.flush, loads(step) && len(waiting) > 0:
+		return passingLoad
+	case !t.buffered(step), len(waiting) == 0 && t.ready(action{a.process, a.index, true}):
+		return plainStep
+	}
+	ahead := slices.IndexFunc(t.steps[a.process][a.index:], func(step *program.RunStep) bool {
+		return loads(step) || step.Op == program.Fence || step.Op == program.Lock
+	})
+	if next := (action{process: a.process, index: a.index + ahead}); ahead > 0 && loads(t.step(next)) && t.ready(next) {
+		return usefulDelay
+	}
+	return lastResort
 }
 
 // stale reports whether a run without buffers would have to make the access before the store, which
