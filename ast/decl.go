@@ -23,6 +23,16 @@ type File struct {
 	// Litmus is set in .litmus files, which have no other declarations.
 	Litmus   *Litmus
 	Comments []Span
+	// Written and MacroCalls serve edits of .rmm text. Written has the span of each statement that
+	// starts or ends with the argument of a macro, with the parameter standing for the argument.
+	Written    map[Stmt]Span
+	MacroCalls []MacroCall
+}
+
+// MacroCall is a call of an .rmm macro, with the span of the text that it stands for.
+type MacroCall struct {
+	Span
+	Expansion Span
 }
 
 // Const is "const Name = Value".

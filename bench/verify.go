@@ -32,7 +32,12 @@ func memoraxVerdict(r run) string {
 		return "unsafe"
 	case match != nil:
 		return "safe"
-	case bytes.Contains(r.output, []byte("bad_alloc")):
+	}
+	return memoraxFailure(r)
+}
+
+func memoraxFailure(r run) string {
+	if bytes.Contains(r.output, []byte("bad_alloc")) {
 		return outOfMemory
 	}
 	return failed

@@ -14,13 +14,14 @@ type cursor struct {
 	isReserved func(string) bool
 	tok        token
 	lastEnd    ast.Pos // of the token before tok
+	writtenEnd ast.Pos // the same, as token.written has it
 	depth      int
 }
 
 // advance returns the current token and moves past it.
 func (c *cursor) advance() token {
 	t := c.tok
-	c.lastEnd = t.span().End
+	c.lastEnd, c.writtenEnd = t.span().End, t.written().End
 	c.tok = c.next()
 	return t
 }

@@ -14,13 +14,14 @@ type macro struct {
 
 // stream is a sequence of tokens with one of lookahead.
 type stream struct {
-	head token
-	more func() token
+	head    token
+	more    func() token
+	lastEnd ast.Pos // of the token before head
 }
 
 func (s *stream) take() token {
 	t := s.head
-	s.head = s.more()
+	s.head, s.lastEnd = s.more(), t.written().End
 	return t
 }
 
@@ -42,6 +43,7 @@ type expander struct {
 	input   stream
 	macros  map[string]*macro
 	pending []token // the rest of the latest call
+	calls   []ast.MacroCall
 	copied  int
 	depth   int
 }
@@ -146,6 +148,7 @@ func (e *expander) call(out []token, name token, in *stream) []token {
 		e.fail(name.pos, fmt.Sprintf("macro calls are nested more than %d levels deep", maxNesting), "")
 	}
 	args := e.arguments(name, in)
+	call := ast.Span{Start: name.written().Start, End: in.lastEnd}
 	if len(args) != len(m.params) {
 		e.fail(name.pos, fmt.Sprintf("macro %s takes %d argument(s), not %d", name, len(m.params), len(args)), "")
 	}
@@ -159,10 +162,16 @@ func (e *expander) call(out []token, name token, in *stream) []token {
 			piece = args[i]
 		}
 		e.charge(max(len(piece), 1), name.pos)
-		pasted = append(pasted, piece...)
+		if pasted = append(pasted, piece...); len(piece) > 0 {
+			pasted[len(pasted)-len(piece)].parameter.Start, pasted[len(pasted)-1].parameter.End = t.pos, t.span().End
+		}
 	}
 	m.expanding = true
-	out = e.expand(out, pasted)
+	first := len(out)
+	if out = e.expand(out, pasted); len(out) > first {
+		expansion := ast.Span{Start: out[first].written().Start, End: out[len(out)-1].written().End}
+		e.calls = append(e.calls, ast.MacroCall{Span: call, Expansion: expansion})
+	}
 	m.expanding = false
 	e.depth--
 	return out

@@ -5,7 +5,8 @@ import "github.com/dualtso/dualtso/ast"
 // rmmReader reads Memorax's format.
 type rmmReader struct {
 	cursor
-	locked *ast.Locked // the innermost locked block around the current token
+	written map[ast.Stmt]ast.Span
+	locked  *ast.Locked // the innermost locked block around the current token
 }
 
 func isRMMPair(s string) bool {
@@ -25,7 +26,8 @@ func isRMMReserved(s string) bool {
 // file = forbidden ["predicates" cond {";" cond}] ["data" section] process {process}
 func readRMM(source *ast.Source) *ast.File {
 	s := &scanner{source: source, isPair: isRMMPair}
-	r := &rmmReader{cursor: cursor{scanner: s, next: newExpander(s).next, isReserved: isRMMReserved}}
+	macros := newExpander(s)
+	r := &rmmReader{cursor: cursor{scanner: s, next: macros.next, isReserved: isRMMReserved}, written: map[ast.Stmt]ast.Span{}}
 	r.advance()
 	file := &ast.File{Source: source, Forbidden: r.forbidden()}
 	if r.accept("predicates") {
@@ -41,7 +43,7 @@ func readRMM(source *ast.Source) *ast.File {
 	for len(file.Processes) == 0 || r.tok.kind != endOfFile {
 		file.Processes = append(file.Processes, r.process())
 	}
-	file.Comments = s.comments
+	file.Comments, file.Written, file.MacroCalls = s.comments, r.written, macros.calls
 	return file
 }
 
@@ -177,11 +179,21 @@ func (r *rmmReader) atListEnd() bool {
 }
 
 // item = [NAME ":"] stmt
-func (r *rmmReader) item() ast.Stmt {
+func (r *rmmReader) item() (stmt ast.Stmt) {
 	defer r.restore(r.descend())
-	if !r.atName() {
-		return r.statement()
+	first := r.tok
+	if r.atName() {
+		stmt = r.labeled()
+	} else {
+		stmt = r.statement()
 	}
+	if start := first.written().Start; start != first.pos || r.writtenEnd != r.lastEnd {
+		r.written[stmt] = ast.Span{Start: start, End: r.writtenEnd}
+	}
+	return stmt
+}
+
+func (r *rmmReader) labeled() ast.Stmt {
 	label := r.takeName()
 	switch {
 	case r.is(":=") || r.is("=") || r.is("["):

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -26,6 +27,14 @@ type token struct {
 	pos        ast.Pos
 	kind       kind
 	startsLine bool
+	// parameter has the Start of a macro's parameter if the token opens the argument that was pasted
+	// for it, and its End if the token closes that argument.
+	parameter ast.Span
+}
+
+// written is the text that an edit must treat as t.
+func (t token) written() ast.Span {
+	return ast.Span{Start: cmp.Or(t.parameter.Start, t.pos), End: cmp.Or(t.parameter.End, t.span().End)}
 }
 
 func (t token) span() ast.Span { return ast.Span{Start: t.pos, End: t.pos + ast.Pos(len(t.text))} }

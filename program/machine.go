@@ -51,7 +51,7 @@ func NewMachine(p *Program, m *meter.Meter, opts MachineOptions) *Machine {
 		Program:  p,
 		RoleOf:   make([]int, len(p.Processes)),
 		meter:    m,
-		monotone: p.monotone(),
+		monotone: p.Monotone(),
 		round:    opts.Round,
 		merge:    !opts.KeepLocalSteps,
 		width:    min(firstWidth<<min(opts.Round, 32), maxWidth),

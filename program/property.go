@@ -61,9 +61,9 @@ func (p *Program) watches() []watch {
 	return watches
 }
 
-// monotone reports whether a bad configuration stays bad when a process that is at no watched label
+// Monotone reports whether a bad configuration stays bad when a process that is at no watched label
 // moves to one. Most properties are like that: they forbid being somewhere.
-func (p *Program) monotone() bool {
+func (p *Program) Monotone() bool {
 	return !slices.ContainsFunc(p.Properties, func(property Property) bool {
 		return property.Kind == Never && (mayFail(property.Bad) || !follows(property.Bad, rising, func(e *Expr) bool { return e.Op == At }))
 	})

@@ -32,13 +32,22 @@ func styleOf(stream *os.File) report.Style {
 	return report.Style{Width: width, Color: !color.NoColor}
 }
 
-func (c *console) print(r report.Report, failed bool) error {
+func (c *console) eraseStatus() {
 	if c.statusShown {
 		fmt.Fprint(os.Stderr, eraseLine)
 		c.statusShown = false
 	}
-	if failed {
-		fmt.Fprint(os.Stderr, r.Text(styleOf(os.Stderr)))
+}
+
+// remark prints a report on standard error.
+func (c *console) remark(r report.Report) {
+	c.eraseStatus()
+	fmt.Fprint(os.Stderr, r.Text(styleOf(os.Stderr)))
+}
+
+func (c *console) print(r report.Report, failed bool) error {
+	if c.eraseStatus(); failed {
+		c.remark(r)
 	}
 	var text string
 	var err error

@@ -16,40 +16,52 @@ import (
 
 const standardInput = "-"
 
-// load reads and compiles a file. If ctx ends first, as it may while a pipe stays silent, the error
-// is its cause.
+// load reads and compiles a file.
 func (s *session) load(ctx context.Context, file string) (*program.Program, error) {
-	type loaded struct {
-		prog *program.Program
-		err  error
-	}
-	done := make(chan loaded, 1)
-	go func() {
-		var l loaded
-		var tree *ast.File
-		if tree, l.err = s.parse(file); l.err == nil {
-			l.prog, l.err = compile.Compile(tree, compile.Options{Defines: s.defines, FinalStates: s.suite})
+	return abandonable(ctx, func() (*program.Program, error) {
+		in, err := s.parse(file)
+		if err != nil {
+			return nil, err
 		}
-		done <- l
+		return compile.Compile(in.tree, compile.Options{Defines: s.defines, FinalStates: s.suite})
+	})
+}
+
+// abandonable waits for work. If ctx ends first, as it may while a pipe stays silent, the error is its
+// cause.
+func abandonable[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
 	}()
 	select {
-	case l := <-done:
-		return l.prog, l.err
+	case err := <-done:
+		return result, err
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return none, context.Cause(ctx)
 	}
 }
 
-func (s *session) parse(file string) (*ast.File, error) {
+// parsedFile is a file as it is stored and as it reads.
+type parsedFile struct {
+	data []byte
+	tree *ast.File
+}
+
+func (s *session) parse(file string) (parsedFile, error) {
 	data, err := read(file)
 	if err != nil {
-		return nil, unreadable(err)
+		return parsedFile{}, unreadable(err)
 	}
 	format, known := s.formatOf(file)
 	if !known {
-		return nil, fmt.Errorf("the extension names no format; give one with --format %s", s.format.Type())
+		return parsedFile{}, fmt.Errorf("the extension names no format; give one with --format %s", s.format.Type())
 	}
-	return parser.Parse(file, data, format)
+	tree, err := parser.Parse(file, data, format)
+	return parsedFile{data, tree}, err
 }
 
 func unreadable(err error) error {

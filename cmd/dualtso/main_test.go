@@ -41,8 +41,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // steady is the script command that blanks the measurements in the last output.
 func steady(ts *testscript.TestScript, _ bool, _ []string) {
 	text := ts.ReadFile("stdout")
-	text = regexp.MustCompile(`[\d,]+ configurations?, [^)]*`).ReplaceAllString(text, "STATISTICS")
-	text = regexp.MustCompile(`("(configurations|seconds|memory_bytes)":)[-+e.\d]+`).ReplaceAllString(text, "${1}0")
+	text = regexp.MustCompile(`[\d,]+ (configuration|verification)s?, [^)]*`).ReplaceAllString(text, "STATISTICS")
+	text = regexp.MustCompile(`("(configurations|searches|seconds|memory_bytes)":)[-+e.\d]+`).ReplaceAllString(text, "${1}0")
 	_, err := io.WriteString(ts.Stdout(), text)
 	ts.Check(err)
 }

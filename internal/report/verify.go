@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/internal/bytesize"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/verify"
@@ -27,6 +28,20 @@ type note struct {
 	Message string `json:"message"`
 }
 
+func newNotes(source *ast.Source, notes []verify.Note) (described []note) {
+	for _, n := range notes {
+		described = append(described, note{source.Line(n.Pos), n.Message})
+	}
+	return described
+}
+
+func noteLines(style Style, file string, source *ast.Source, notes []verify.Note) (text string) {
+	for _, n := range notes {
+		text += place(file, source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
+	}
+	return text
+}
+
 func newSearch(result verify.Result) search {
 	prog := result.Program
 	s := search{
@@ -35,10 +50,8 @@ func newSearch(result verify.Result) search {
 		Configurations: result.Configurations,
 		Seconds:        result.Elapsed.Seconds(),
 		MemoryBytes:    result.Memory,
+		Notes:          newNotes(prog.Source, result.Notes),
 		result:         result,
-	}
-	for _, n := range result.Notes {
-		s.Notes = append(s.Notes, note{prog.Source.Line(n.Pos), n.Message})
 	}
 	if result.Trace != nil {
 		s.counterexample = newCounterexample(prog, result.Trace)
@@ -86,10 +99,7 @@ func (v verification) Text(style Style) string {
 	} else if v.param {
 		details = "for any number of processes, " + details
 	}
-	text := v.headline(style, v.tone(), v.Reason, details)
-	for _, n := range v.result.Notes {
-		text += place(v.File, v.result.Program.Source, n.Pos) + ": " + style.paint(warning, "note") + ": " + Escape(n.Message) + "\n"
-	}
+	text := v.headline(style, v.tone(), v.Reason, details) + noteLines(style, v.File, v.result.Program.Source, v.result.Notes)
 	if v.counterexample != nil {
 		text += "\n" + v.counterexample.text(style, v.File)
 	}
