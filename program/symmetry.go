@@ -3,36 +3,63 @@ package program
 import (
 	"encoding/binary"
 	"slices"
-	"strings"
 )
 
 // Symmetric partitions the processes into classes of at most limit interchangeable ones: they run
 // the same instructions, and swapping two of them leaves the properties as they are. They may start
 // with different registers. Swapping them then maps runs to runs and bad states to bad states, so a
 // search needs only one configuration of each orbit.
-func (p *Program) Symmetric(limit int) [][]int {
-	return p.partition(func(class []int, process int) bool {
-		return len(class) < limit && p.interchangeable(class[0], process)
-	})
+func (p *Program) Symmetric(limit int) (classes [][]int) {
+	var bad [Final + 1]Expr
+	for _, property := range p.Properties {
+		bad[property.Kind].Args = append(bad[property.Kind].Args, property.Bad)
+	}
+	bad[Never].Op, bad[Final].Op = Or, Or
+	budget := symmetryBudget
+	preserves := func(cycle ...int) bool {
+		return budget > 0 && rotation(cycle).preserves(&bad[Never], &budget) && rotation(cycle).preserves(&bad[Final], &budget)
+	}
+	for _, alike := range p.sameCode() {
+		for len(alike) > 0 {
+			// One swap and one full rotation generate every permutation.
+			class, rest := alike, []int(nil)
+			if len(alike) > 1 && !(preserves(alike[:2]...) && (len(alike) == 2 || preserves(alike...))) {
+				class = []int{alike[0]}
+				for _, process := range alike[1:] {
+					if preserves(alike[0], process) {
+						class = append(class, process)
+					} else {
+						rest = append(rest, process)
+					}
+				}
+			}
+			classes, alike = slices.AppendSeq(classes, slices.Chunk(class, limit)), rest
+		}
+	}
+	slices.SortFunc(classes, func(a, b []int) int { return a[0] - b[0] })
+	return classes
 }
 
-// partition puts each process into the first class with the same instructions that admits it.
-func (p *Program) partition(admits func(class []int, process int) bool) [][]int {
-	var classes [][]int
-	byCode := map[string][]int{}
+// symmetryBudget bounds the expressions that Symmetric visits, to about a tenth of a second. The
+// processes that it has not got to by then count as different.
+const symmetryBudget = 1 << 22
+
+// sameCode partitions the processes by their instructions.
+func (p *Program) sameCode() (classes [][]int) {
+	byKey := map[string]int{}
 	var last *Code
 	var key []byte
+	class := 0
 	for process := range p.Processes {
 		if code := p.Processes[process].Code; code != last {
 			last, key = code, code.appendKey(key[:0])
+			known := false
+			if class, known = byKey[string(key)]; !known {
+				class, classes = len(classes), append(classes, nil)
+				byKey[string(key)] = class
+			}
 		}
-		candidates := byCode[string(key)]
-		if i := slices.IndexFunc(candidates, func(c int) bool { return admits(classes[c], process) }); i >= 0 {
-			classes[candidates[i]] = append(classes[candidates[i]], process)
-			continue
-		}
-		byCode[string(key)] = append(candidates, len(classes))
-		classes = append(classes, []int{process})
+		classes[class] = append(classes[class], process)
 	}
 	return classes
 }
@@ -76,72 +103,66 @@ func appendInts(key []byte, numbers ...int) []byte {
 	return key
 }
 
-// interchangeable reports whether swapping processes a and b leaves the set of properties unchanged.
-func (p *Program) interchangeable(a, b int) bool {
-	var parts [Final + 1][]*Expr
-	for _, property := range p.Properties {
-		parts[property.Kind] = append(parts[property.Kind], property.Bad)
-	}
-	return (swap{a, b}).preserves(&Expr{Op: Or, Args: parts[Never]}) &&
-		(swap{a, b}).preserves(&Expr{Op: Or, Args: parts[Final]})
-}
+// rotation is a permutation that moves each of the processes, listed in rising order, to the place of
+// the next.
+type rotation []int
 
-// swap exchanges two processes.
-type swap struct{ a, b int }
-
-// preserves compares normal forms, so it may miss a symmetry but never invents one.
-func (s swap) preserves(e *Expr) bool {
+// preserves compares normal forms, so it may miss a symmetry but never invents one. It takes what it
+// visits off the budget.
+func (r rotation) preserves(e *Expr, budget *int) bool {
+	const formCost = 8
 	var before, after []string
 	for _, part := range operands(e, Or, nil) {
-		if !s.touches(part) {
+		size, touched := 0, false
+		part.Walk(func(e *Expr) {
+			size++
+			touched = touched || (e.Op == At || e.Op == LocalOf) && r.apply(e.Process) != e.Process
+		})
+		if *budget -= size; !touched {
 			continue
 		}
-		if mayFail(part) {
+		if *budget -= formCost * size; mayFail(part) {
 			return false
 		}
-		before = append(before, swap{}.normalForm(part))
-		after = append(after, s.normalForm(part))
+		before, after = append(before, rotation{}.normalForm(part)), append(after, r.normalForm(part))
 	}
 	slices.Sort(before)
 	slices.Sort(after)
 	return slices.Equal(slices.Compact(before), slices.Compact(after))
 }
 
-func (s swap) touches(e *Expr) bool {
-	if e.Op == At || e.Op == LocalOf {
-		return e.Process == s.a || e.Process == s.b
+func (r rotation) apply(process int) int {
+	if i, found := slices.BinarySearch(r, process); found {
+		return r[(i+1)%len(r)]
 	}
-	return slices.ContainsFunc(e.Args, s.touches)
+	return process
 }
 
-// normalForm encodes e after the swap, with the operands of commutative operators sorted.
-func (s swap) normalForm(e *Expr) string {
+// normalForm encodes e after the rotation, with the operands of commutative operators sorted.
+func (r rotation) normalForm(e *Expr) string {
 	process, value, args := e.Process, e.Value, e.Args
-	switch {
-	case e.Op == Count:
+	switch e.Op {
+	case Count:
 		value = 0
-	case e.Op == And || e.Op == Or || e.Op == Add:
-		args = operands(e, e.Op, nil)
-	case e.Op != At && e.Op != LocalOf:
-	case process == s.a:
-		process = s.b
-	case process == s.b:
-		process = s.a
+	case And, Or, Add:
+		args = operands(e, e.Op, make([]*Expr, 0, len(args)))
+	case At, LocalOf:
+		process = r.apply(process)
 	}
-	var buffer [40]byte
-	head := string(binary.AppendVarint(appendInts(buffer[:0], int(e.Op), process, e.Ref.Base, len(args)), value))
-	if len(args) == 0 {
-		return head
-	}
-	forms := make([]string, len(args))
-	for i, arg := range args {
-		forms[i] = s.normalForm(arg)
+	var buffer [64]byte
+	form := binary.AppendVarint(appendInts(buffer[:0], int(e.Op), process, e.Ref.Base, len(args)), value)
+	forms := make([]string, 0, 8)
+	for _, arg := range args {
+		forms = append(forms, r.normalForm(arg))
 	}
 	switch e.Op {
 	case And, Or, Count, Add, Mul, Eq, Ne, BitAnd, BitOr, BitXor:
 		slices.Sort(forms)
 	}
-	return head + strings.Join(forms, "")
+	for _, operand := range forms {
+		form = append(form, operand...)
+	}
+	return string(form)
 }
 
 // operands appends to list the operands of e, looking through nested uses of the associative op.

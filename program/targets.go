@@ -126,7 +126,9 @@ func (s *splitter) split(condition *Expr, kind PropertyKind) bool {
 		const worthOrdering = 5
 		if i > 0 && len(s.subjects) >= worthOrdering {
 			a, b, roles := s.subjects[i-1].number, x.number, s.u.Machine.RoleOf
-			x.ordered = max(a, b) < processes && roles[a] == roles[b] && swap{a, b}.preserves(condition)
+			work := 0
+			x.ordered = max(a, b) < processes && roles[a] == roles[b] && rotation{min(a, b), max(a, b)}.preserves(condition, &work)
+			s.u.Machine.meter.Spend(-work)
 		}
 	}
 	return s.descend(0)
