@@ -25,6 +25,8 @@ type comparison struct {
 	ours                   mode
 	peerReads              string // the extension that the peer understands
 	peerModes              []mode // the one that is usually fastest first
+	// together, if set, can compare the tools on all files in one call.
+	together func(context.Context, settings, []testCase, io.Writer) error
 }
 
 // mode is one way to call a tool. The file is its last argument.
@@ -42,6 +44,7 @@ type settings struct {
 	timeout       time.Duration
 	peerMemory    bytesize.Size
 	runs          int
+	together      bool
 }
 
 // grace is how long dualtso may outlive its own time limit before it is killed.
@@ -77,6 +80,9 @@ func (c comparison) command() *cobra.Command {
 	flags.StringVar(&s.dualtso, "dualtso", "", "`path` of dualtso (default: build this checkout)")
 	flags.StringVar(&s.peer, "peer", "", "`path` of the peer")
 	flags.Var(&s.peerMemory, "peer-memory", "address space of the peer, on Linux; 0 for no limit")
+	if c.together != nil {
+		flags.BoolVar(&s.together, "together", false, "give each tool all files in one call")
+	}
 	return cmd
 }
 
@@ -94,6 +100,9 @@ func (c comparison) run(ctx context.Context, s settings, out io.Writer) error {
 		if s.dualtso, err = build(ctx, folder); err != nil {
 			return err
 		}
+	}
+	if s.together {
+		return c.together(ctx, s, cases, out)
 	}
 	table := newResults(out, cases, s.peer != "")
 	for _, test := range cases {

@@ -36,6 +36,7 @@ type run struct {
 	output   []byte // both streams
 	timedOut bool
 	elapsed  time.Duration
+	cpu      time.Duration
 	peak     bytesize.Size // resident; 0 where it is not measured
 }
 
@@ -116,7 +117,7 @@ func (p process) run(ctx context.Context) (r run, err error) {
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return r, err
 	}
-	r.exit, r.peak = state.ExitCode(), peakMemory(state)
+	r.exit, r.peak, r.cpu = state.ExitCode(), peakMemory(state), state.UserTime()+state.SystemTime()
 	r.output, err = os.ReadFile(output.Name())
 	return r, err
 }

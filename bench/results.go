@@ -98,7 +98,7 @@ func newResults(out io.Writer, cases []testCase, withPeer bool) *results {
 }
 
 func columns(answer, time, memory string) string {
-	return fmt.Sprintf("%-7s %9s %10s", answer, time, memory)
+	return fmt.Sprintf("%s %*s %10s", answer, 16-len(answer), time, memory)
 }
 
 func (m measurement) columns() string {
