@@ -33,6 +33,7 @@ type Instruction struct {
 	Name     Name
 	IsLabel  bool
 	Locked   bool
+	RowEnd   Pos       // just after the ";" of its row
 	Operands []Operand // the destination first, in both dialects
 }
 

@@ -30,14 +30,18 @@ func enclose(span ast.Span, first, last string) edit {
 
 // layout writes edits in the manner of their surroundings.
 type layout struct {
-	text string
-	rmm  bool
+	text        string
+	rmm, litmus bool
 }
 
-func layoutOf(file *ast.File) layout { return layout{file.Source.Text, file.Forbidden != nil} }
+func layoutOf(file *ast.File) layout {
+	return layout{file.Source.Text, file.Forbidden != nil, file.Litmus != nil}
+}
 
 func (l layout) word(kind Kind) string {
 	switch {
+	case kind == Full && l.litmus:
+		return "mfence"
 	case kind == Full:
 		return "fence"
 	case l.rmm:

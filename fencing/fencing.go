@@ -22,9 +22,6 @@ import (
 // mistake in the file or the options, or a fault in dualtso itself.
 func Find(ctx context.Context, file *ast.File, opts Options) (Result, error) {
 	start := time.Now()
-	if file.Litmus != nil {
-		return Result{}, errors.New("fences can be placed only in .tso and .rmm files")
-	}
 	for _, price := range opts.Prices {
 		if price.Cost < RuledOut || price.Cost > MaxPrice {
 			return Result{}, fmt.Errorf("the cost %d is outside 1..%d", price.Cost, MaxPrice)

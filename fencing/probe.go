@@ -52,8 +52,10 @@ func fillAll(file *ast.File, gaps []*gap) edited {
 // parseText reads an edited form of file.
 func parseText(file *ast.File, text string) (*ast.File, error) {
 	format := parser.TSO
-	if layoutOf(file).rmm {
+	if l := layoutOf(file); l.rmm {
 		format = parser.RMM
+	} else if l.litmus {
+		format = parser.Litmus
 	}
 	return parser.Parse(file.Source.Name, []byte(text), format)
 }
@@ -69,6 +71,9 @@ func compileText(file *ast.File, text string, opts Options) (*program.Program, e
 // fittingGaps returns the gaps whose edits add fences and change nothing else. Only macros can make
 // an edit fail that test: they paste tokens, and so may hold half a statement or land in a locked block.
 func fittingGaps(ctx context.Context, file *ast.File) ([]*gap, error) {
+	if file.Litmus != nil {
+		return rowGaps(file)
+	}
 	gaps := findGaps(file)
 	if len(file.MacroCalls) == 0 {
 		return gaps, nil

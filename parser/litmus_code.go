@@ -34,6 +34,11 @@ func (r *litmusReader) code() {
 		if r.advance(); cells < len(threads) {
 			r.fail(start, fmt.Sprintf("this row has only %d of %d columns", cells, len(threads)), "an empty cell needs its '|' too")
 		}
+		for _, thread := range threads {
+			for i := len(thread.Code) - 1; i >= 0 && thread.Code[i].RowEnd == 0; i-- {
+				thread.Code[i].RowEnd = r.lastEnd
+			}
+		}
 	}
 	r.test.Threads = threads
 }

@@ -18,13 +18,20 @@ const standardInput = "-"
 
 // load reads and compiles a file.
 func (s *session) load(ctx context.Context, file string) (*program.Program, error) {
-	return abandonable(ctx, func() (*program.Program, error) {
+	work := func() (*program.Program, error) {
 		in, err := s.parse(file)
 		if err != nil {
 			return nil, err
 		}
 		return compile.Compile(in.tree, compile.Options{Defines: s.defines, FinalStates: s.suite})
-	})
+	}
+	// A litmus test compiles in less time than it takes to hand it to another thread.
+	if format, _ := s.formatOf(file); format == parser.Litmus && file != standardInput {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			return work()
+		}
+	}
+	return abandonable(ctx, work)
 }
 
 // abandonable waits for work. If ctx ends first, as it may while a pipe stays silent, the error is its

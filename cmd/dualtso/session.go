@@ -85,7 +85,7 @@ func (s *session) eachFile(inputs []input, analyse analysis) {
 			if !deliver(i, answer{result, code}) {
 				return
 			}
-			if code == exitUnknown && ctx.Err() == nil {
+			if code == exitUnknown && i+1 < len(inputs) && ctx.Err() == nil {
 				// What an abandoned search held must not count against the next file.
 				debug.FreeOSMemory()
 			}
