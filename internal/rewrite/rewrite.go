@@ -5,15 +5,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/dualtso/dualtso/internal/outfile"
 )
 
 // Change is the content of a file before and after an edit.
@@ -82,24 +82,15 @@ func label(name string) string {
 // Write replaces the file, or the one that it links to, in one step and keeps its mode. It refuses a
 // file that may not be written or that has changed since it was read.
 func (c Change) Write() error {
-	target, err := filepath.EvalSymlinks(c.path)
-	if err != nil {
+	if err := outfile.Check(c.path); err != nil {
 		return err
 	}
-	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	// A rename would not ask for the permission to write.
-	file, err := os.OpenFile(target, os.O_RDWR, 0)
+	now, err := os.ReadFile(c.path)
 	if err != nil {
-		return err
-	}
-	now, err := io.ReadAll(file)
-	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	if !bytes.Equal(now, c.before) {
 		return errors.New("it has changed since it was read")
 	}
-	return atomic.WriteFile(target, bytes.NewReader(c.after))
+	return outfile.Write(c.path, c.after)
 }
