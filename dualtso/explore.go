@@ -84,9 +84,9 @@ func (e *explorer) expand(r row) {
 			}
 		}
 	}
-	if e.marked > 8*len(e.shown) {
+	if e.marked > 4*len(e.shown) {
 		// A crowded table would hide new combinations, so all rows are noted again in a larger one.
-		e.shown, e.marked = make([]uint64, 8*len(e.shown)), 0
+		e.shown, e.marked = make([]uint64, 4*len(e.shown)), 0
 		for r := range e.known {
 			e.note(e.values(row(r)), e.parentValues(row(r)))
 		}
@@ -119,24 +119,32 @@ func (e *explorer) note(values, before []int32) (novel bool) {
 	e.meter.Spend(2 + len(e.watched)/4)
 	marked := e.marked
 	for i := range changed {
-		e.mark(e.facts[i], e.facts[i+1:], min(e.width, len(e.facts))-1)
+		if width := min(e.width, len(e.facts)); width == 1 {
+			e.mark(0, e.facts[i:i+1], 1)
+		} else {
+			e.mark(e.facts[i], e.facts[i+1:], width-1)
+		}
 	}
 	return e.marked > marked
 }
 
 // mark remembers each way to extend a combination by more of the facts.
 func (e *explorer) mark(sum uint64, facts []uint64, more int) {
-	if more == 0 {
-		bit := scramble(sum) & uint64(64*len(e.shown)-1)
-		if word := &e.shown[bit/64]; *word>>(bit%64)&1 == 0 {
-			*word |= 1 << (bit % 64)
-			e.marked++
+	if more > 1 {
+		for i := 0; i+more <= len(facts); i++ {
+			e.mark(sum+facts[i], facts[i+1:], more-1)
 		}
 		return
 	}
-	e.meter.Spend(1 + len(facts)/2)
-	for i := 0; i+more <= len(facts); i++ {
-		e.mark(sum+facts[i], facts[i+1:], more-1)
+	e.meter.Spend(1 + len(facts)/4)
+	shown, mask := e.shown, uint64(len(e.shown)-1)
+	for _, fact := range facts {
+		// Facts are scrambled already, so their sum is a good hash.
+		hash := sum + fact
+		if word, bit := &shown[hash>>6&mask], uint64(1)<<(hash&63); *word&bit == 0 {
+			*word |= bit
+			e.marked++
+		}
 	}
 }
 

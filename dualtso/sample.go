@@ -30,6 +30,7 @@ type sample struct {
 	// columns marks, by slot and member, the rows in which that cell has that value, or some process
 	// of that role is in that state.
 	columns [][]bitset.BitSet
+	own     []program.Fact // for the one cursor in use, the newest own stores that are later than its epoch
 	scratch []int32
 
 	kept       map[string]*column
@@ -103,11 +104,11 @@ type cursor struct {
 	process int32
 	view    row
 	epoch   row
-	own     []program.Fact // the newest own stores that are later than epoch
 }
 
-func (p *sample) cursor(r row, process int, own []program.Fact) cursor {
-	return cursor{p, int32(process), row(p.views(r)[process]), p.origins[r].epoch, own[:0]}
+func (p *sample) cursor(r row, process int) cursor {
+	p.own = p.own[:0]
+	return cursor{p, int32(process), row(p.views(r)[process]), p.origins[r].epoch}
 }
 
 func (c *cursor) read(cell int32) int32 {
@@ -117,6 +118,15 @@ func (c *cursor) read(cell int32) int32 {
 		}
 	}
 	return c.data[int(c.epoch)*c.width+c.processes+int(cell)]
+}
+
+func (c *cursor) shows(facts []program.Fact) bool {
+	for _, f := range facts {
+		if c.read(f.Cell) != f.Value {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *cursor) satisfies(read wqo.Cube) bool {
@@ -146,8 +156,7 @@ func (c *cursor) older() bool {
 
 // serves reports whether the load buffer of a process can serve the reads in order.
 func (p *sample) serves(r row, process int, reads []wqo.Cube) bool {
-	var own [8]program.Fact
-	c := p.cursor(r, process, own[:])
+	c := p.cursor(r, process)
 	for k := len(reads) - 1; k >= 0; {
 		if c.satisfies(reads[k]) {
 			k--
@@ -161,16 +170,16 @@ func (p *sample) serves(r row, process int, reads []wqo.Cube) bool {
 // successor builds in p.scratch what follows r when a process runs rule, if it can. A load takes the
 // oldest message that serves it, which keeps the most for later loads.
 func (p *sample) successor(r row, process int, rule *program.Rule) bool {
-	var own [8]program.Fact
-	c, effect := p.cursor(r, process, own[:]), p.roles[p.Machine.RoleOf[process]].effect(rule)
+	c, effect := p.cursor(r, process), p.roles[p.Machine.RoleOf[process]].effect(rule)
 	view := noRow
 	for {
-		if !slices.ContainsFunc(rule.Reads, func(f program.Fact) bool { return c.read(f.Cell) != f.Value }) {
+		if c.shows(rule.Reads) {
 			view = c.epoch
 		}
 		if effect != delays || !c.older() {
 			break
 		}
+		p.meter.Spend(1)
 	}
 	if view == noRow {
 		return false

@@ -154,19 +154,17 @@ func (g *guess) tryWord(i int, word []wqo.Cube) bool {
 
 // grow adds states to the processes of the guess.
 func (g *guess) grow() {
-	if g.style != local {
+	if g.style == spreading {
 		g.merge()
-	}
-	for i := 0; g.style == spreading && i < len(g.parts) && g.isRole(g.parts[i].Slot); i++ {
-		g.growForward(i)
+		for i := 0; i < len(g.parts) && g.isRole(g.parts[i].Slot); i++ {
+			g.growForward(i)
+		}
 	}
 	for i := 0; i < len(g.parts) && g.isRole(g.parts[i].Slot); i++ {
 		g.growBackward(i)
 	}
 	if g.style == spreading {
 		g.merge()
-	}
-	if g.style != local {
 		key := g.support()
 		earlier := g.guessed[key]
 		g.guessed[key] = append(earlier[max(0, len(earlier)+1-mergeCandidates):], g.parts)
@@ -185,11 +183,13 @@ func (g *guess) support() string {
 // merge takes in the sets of earlier guesses over the same slots.
 func (g *guess) merge() {
 	for _, earlier := range slices.Backward(g.guessed[g.support()]) {
-		hull := slices.Clone(g.parts)
+		hull, larger := slices.Clone(g.parts), false
 		for i := range hull {
-			hull[i].Set = hull[i].Set.Or(earlier[i].Set)
+			if !hull[i].Set.Includes(earlier[i].Set) {
+				hull[i].Set, larger = hull[i].Set.Or(earlier[i].Set), true
+			}
 		}
-		if g.rowIn(hull, 0) == noRow {
+		if larger && g.rowIn(hull, 0) == noRow {
 			g.parts = hull
 		}
 	}

@@ -122,27 +122,35 @@ func (x *Index) walk(b *branch, next int) bool {
 }
 
 func (x *Index) scan(b *branch) bool {
-	width := len(x.path)
-	x.work += len(b.ids) / 2
-cubes:
+	x.work += 1 + len(b.ids)/4
+	width, allowed := len(x.path), 0
+	if x.trim {
+		allowed = 1
+	}
 	for k := len(b.ids) - 1; k >= 0; k-- {
-		misses := 0
-		for i, fold := range b.folds[k*width : (k+1)*width] {
-			meets, includes := false, false
-			for _, own := range x.folds[x.path[i].first:x.path[i].last] {
-				meets, includes = meets || own&fold != 0, includes || own&^fold == 0
-			}
-			if !includes {
-				if misses++; !meets || misses > 1 || !x.trim {
-					continue cubes
-				}
-			}
-		}
-		if x.apply(b.cubes[k], b.ids[k]) {
+		if x.mayApply(b.folds[k*width:(k+1)*width], allowed) && x.apply(b.cubes[k], b.ids[k]) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayApply reports whether, going by the folds of a stored cube, it meets x.rest in every part and
+// fails to cover it in at most the allowed number.
+func (x *Index) mayApply(folds []uint64, allowed int) bool {
+	for i, copies := range x.path {
+		own, fold := x.folds[copies.first], folds[i]
+		meets, includes := own&fold != 0, own&^fold == 0
+		for j := copies.first + 1; j < copies.last && !includes; j++ {
+			meets, includes = meets || x.folds[j]&fold != 0, x.folds[j]&^fold == 0
+		}
+		if !includes {
+			if allowed--; allowed < 0 || !meets {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // apply takes the stored cube out of x.rest if what remains is a cube, and reports whether nothing

@@ -54,18 +54,19 @@ type Basis[C any] interface {
 //
 // Each target and each predecessor of a stored constraint is an obligation. It is either open, or
 // covered by stored constraints that list it as a user. When a stored constraint turns out to be
-// reachable, it is retracted and its users are open again. Constraints that no target depends on any
-// more are put to sleep, and their open obligations wait until they are used again. All other open
-// obligations are in the queue. So when that is empty, the constraints that are awake form a proof.
+// reachable, it is retracted and its users are open again. Every open obligation is in the queue, so
+// an empty queue means a proof. Wrong guesses leave behind constraints that no target depends on,
+// which a sweep drops now and then.
 type Search[C, S, W any] struct {
 	system   System[C, S, W]
 	basis    Basis[C]
 	meter    *meter.Meter
 	targets  []*obligation[C, S]
-	nodes    []*node[C, S] // by id; nil once retracted
+	nodes    []*node[C, S] // by id; nil once removed
 	queue    *priorityqueue.Queue[*obligation[C, S]]
 	clock    int
 	progress Progress
+	live     int // nodes
 	swept    int // retractions at the last sweep
 }
 
@@ -87,7 +88,7 @@ type node[C, S any] struct {
 	id          int
 	origin      *obligation[C, S] // that it was made for
 	guessed     bool              // it is not within its origin
-	asleep      bool
+	needed      bool              // during a sweep
 	users       []*obligation[C, S]
 	obligations []*obligation[C, S]
 }
@@ -130,7 +131,7 @@ func (s *Search[C, S, W]) Reach(targets iter.Seq[C], proceed func(Progress) bool
 	for !s.queue.Empty() {
 		o, _ := s.queue.Dequeue()
 		o.queued = false
-		for o.open && s.needed(o) {
+		for o.open && s.current(o) {
 			if proceed != nil && !proceed(s.progress) {
 				return w, GivenUp
 			}
@@ -141,22 +142,23 @@ func (s *Search[C, S, W]) Reach(targets iter.Seq[C], proceed func(Progress) bool
 			}
 		}
 		// A sweep visits every live constraint, so it waits until a share of them has been retracted.
-		if p := s.progress; p.Retracted-s.swept > 8+(p.Stored-p.Retracted)/16 {
+		if s.progress.Retracted-s.swept > 8+s.live/16 {
 			s.sweep()
 		}
 	}
 	return w, Unreachable
 }
 
-func (s *Search[C, S, W]) needed(o *obligation[C, S]) bool {
-	return o.owner == nil || s.nodes[o.owner.id] != nil && !o.owner.asleep
+// current reports whether the constraint that o is for is still stored.
+func (s *Search[C, S, W]) current(o *obligation[C, S]) bool {
+	return o.owner == nil || s.nodes[o.owner.id] != nil
 }
 
 // Proof returns the constraints that show the targets to be unreachable, once Reach has said so.
 func (s *Search[C, S, W]) Proof() (proof []C) {
 	s.sweep()
 	for _, n := range s.nodes {
-		if n != nil && !n.asleep {
+		if n != nil {
 			proof = append(proof, n.constraint)
 		}
 	}
@@ -184,7 +186,7 @@ func (s *Search[C, S, W]) witness(o *obligation[C, S]) (w W, found bool) {
 
 func (s *Search[C, S, W]) reopen(o *obligation[C, S]) {
 	o.open, o.coveredBy = true, o.coveredBy[:0]
-	if !o.queued && s.needed(o) {
+	if !o.queued && s.current(o) {
 		s.clock++
 		o.queued, o.size, o.age = true, s.system.Size(o.constraint), s.clock
 		s.queue.Enqueue(o)
@@ -196,36 +198,28 @@ func (s *Search[C, S, W]) cover(o *obligation[C, S], used []int) {
 	for _, id := range used {
 		s.nodes[id].users = append(s.nodes[id].users, o)
 	}
-	s.wake(o)
 }
 
-// wake wakes what the needed obligation o depends on.
-func (s *Search[C, S, W]) wake(o *obligation[C, S]) {
-	for open := append(make([]*obligation[C, S], 0, 8), o); len(open) > 0; {
-		o, open = open[len(open)-1], open[:len(open)-1]
+// sweep drops the constraints that no target depends on.
+func (s *Search[C, S, W]) sweep() {
+	s.swept = s.progress.Retracted
+	for open := slices.Clone(s.targets); len(open) > 0; {
+		o := open[len(open)-1]
+		open = open[:len(open)-1]
 		s.meter.Spend(1)
-		if o.open {
-			s.reopen(o)
-		}
 		for _, id := range o.coveredBy {
-			if n := s.nodes[id]; n.asleep {
-				n.asleep, open = false, append(open, n.obligations...)
+			if n := s.nodes[id]; !n.needed {
+				n.needed, open = true, append(open, n.obligations...)
 			}
 		}
 	}
-}
-
-// sweep puts to sleep the constraints that no target depends on.
-func (s *Search[C, S, W]) sweep() {
-	s.swept = s.progress.Retracted
-	s.meter.Spend(len(s.nodes) / 4)
+	s.meter.Spend(len(s.nodes) / 8)
 	for _, n := range s.nodes {
-		if n != nil {
-			n.asleep = true
+		if n != nil && !n.needed {
+			s.remove(n)
+		} else if n != nil {
+			n.needed = false
 		}
-	}
-	for _, o := range s.targets {
-		s.wake(o)
 	}
 }
 
@@ -255,6 +249,7 @@ func (s *Search[C, S, W]) discharge(o *obligation[C, S]) (reached *obligation[C,
 		n.constraint = rest
 	}
 	s.nodes = append(s.nodes, n)
+	s.live++
 	s.progress.Stored++
 	s.basis.Add(n.constraint, n.id)
 	s.meter.Stored.Add(1)
@@ -288,7 +283,10 @@ func (s *Search[C, S, W]) refute(o *obligation[C, S], w W) (*obligation[C, S], W
 	for n := o.owner; n != nil; n = o.owner {
 		w = s.system.Advance(w, o.step, n.constraint)
 		o = n.origin
-		s.retract(n)
+		if s.nodes[n.id] != nil {
+			s.progress.Retracted++
+			s.remove(n)
+		}
 		if n.guessed {
 			return o, w
 		}
@@ -296,12 +294,9 @@ func (s *Search[C, S, W]) refute(o *obligation[C, S], w W) (*obligation[C, S], W
 	return nil, w
 }
 
-func (s *Search[C, S, W]) retract(n *node[C, S]) {
-	if s.nodes[n.id] == nil {
-		return
-	}
+func (s *Search[C, S, W]) remove(n *node[C, S]) {
 	s.nodes[n.id] = nil
-	s.progress.Retracted++
+	s.live--
 	s.basis.Remove(n.constraint, n.id)
 	for _, user := range n.users {
 		if slices.Contains(user.coveredBy, n.id) {
