@@ -17,6 +17,7 @@ type File struct {
 	Procs      []*Proc
 	Processes  []*Process
 	Properties []*Property
+	Progress   []*Progress
 	// Forbidden is set in .rmm files, and only there. It selects that format's rules for names and
 	// ranges.
 	Forbidden *Forbidden
@@ -109,6 +110,13 @@ type Property struct {
 	Span
 	Final bool
 	Cond  Expr
+}
+
+// Progress is "progress P@from -> To".
+type Progress struct {
+	Span
+	From *At
+	To   *Name
 }
 
 // Forbidden lists the bad control states of an .rmm file.

@@ -77,7 +77,11 @@ func Compile(file *ast.File, opts Options) (prog *program.Program, err error) {
 		c.tsoFile(file)
 	}
 	if len(c.prog.Properties) == 0 && !c.asserts && needsProperty {
-		c.fail(file.Processes[0].Start, "the program has no property to check", "add an 'assert', a 'never' or a 'final'")
+		hint := "add an 'assert', a 'never' or a 'final'"
+		if len(file.Progress) > 0 {
+			hint += "; only 'dualtso terminates --fair' checks 'progress'"
+		}
+		c.fail(file.Processes[0].Start, "the program has no property to check", hint)
 	}
 	if opts.FinalStates {
 		c.askForEverything()
@@ -182,6 +186,9 @@ func (c *compiler) tsoFile(file *ast.File) {
 		c.property(property)
 	}
 	c.markRigidGroups(file)
+	for _, progress := range file.Progress {
+		c.progress(progress)
+	}
 }
 
 func (c *compiler) tsoProcess(decl *ast.Process) {

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/program"
 )
@@ -68,7 +70,7 @@ func (c *compiler) controlPoint(pos ast.Pos) int {
 // those that merely pass control on. Labelled nodes always stay; unreachable ones lose their edges.
 // It also returns the new number of each old labelled node.
 func (g *graph) finish() (nodes []program.Node, renumbered []int) {
-	target := g.skipTargets()
+	target, waits := g.skipTargets()
 	renumbered = make([]int, len(g.nodes))
 	for i := range renumbered {
 		renumbered[i] = nowhere
@@ -84,6 +86,7 @@ func (g *graph) finish() (nodes []program.Node, renumbered []int) {
 	for n := 0; n < len(nodes); n++ {
 		edges := nodes[n].Edges
 		for i := range edges {
+			edges[i].Waits = edges[i].Waits && waits[edges[i].To]
 			edges[i].To = visit(target[edges[i].To])
 		}
 	}
@@ -97,22 +100,26 @@ func (g *graph) finish() (nodes []program.Node, renumbered []int) {
 }
 
 // skipTargets maps each node to the first one, from it on, that does more than pass control on.
-// Of a cycle of such nodes one remains, and loops.
-func (g *graph) skipTargets() []int {
-	target := make([]int, len(g.nodes))
+// Of a cycle of such nodes one remains, and loops. It also tells whether every edge on the way Waits.
+func (g *graph) skipTargets() (target []int, waits []bool) {
+	target, waits = make([]int, len(g.nodes)), make([]bool, len(g.nodes))
 	seen := make([]bool, len(g.nodes))
 	var path []int
 	for n := range g.nodes {
 		for path = path[:0]; !seen[n]; {
-			seen[n], target[n] = true, n
+			seen[n], target[n], waits[n] = true, n, true
 			path = append(path, n)
 			if node := &g.nodes[n]; node.Labels == nil && len(node.Edges) == 1 && node.Edges[0].Op == program.Skip {
 				n = node.Edges[0].To
 			}
 		}
-		for _, passed := range path {
-			target[passed] = target[n]
+		allWait := waits[n]
+		for _, passed := range slices.Backward(path) {
+			if target[passed] = target[n]; target[passed] != passed {
+				allWait = allWait && g.nodes[passed].Edges[0].Waits
+				waits[passed] = allWait
+			}
 		}
 	}
-	return target
+	return target, waits
 }

@@ -29,6 +29,27 @@ func (c *compiler) property(decl *ast.Property) {
 	c.prog.Properties = append(c.prog.Properties, property)
 }
 
+// progress states the property for the process that it names, or for each one of a group.
+func (c *compiler) progress(decl *ast.Progress) {
+	from, to := decl.From.Label, decl.To
+	if from.Text == to.Text {
+		c.fail(to.Start, "a process at '"+to.Text+"' has reached it already", "give the next statement a label of its own, and start there")
+	}
+	var first, count int
+	if _, indexed := decl.From.Process.(*ast.Index); indexed {
+		first, count = c.process(decl.From.Process), 1
+	} else {
+		group := c.prog.Groups[c.group(decl.From.Process).number]
+		first, count = group.First, group.Count
+	}
+	for process := first; process < first+count; process++ {
+		c.prog.Progress = append(c.prog.Progress, program.Progress{
+			Process: process, From: c.labelled(process, from), To: c.labelled(process, to),
+			Labels: [2]string{from.Text, to.Text}, Pos: decl.Start,
+		})
+	}
+}
+
 func (c *compiler) requireProperty(pos ast.Pos, what string) {
 	if c.context != inNever && c.context != inFinal {
 		c.fail(pos, what+" can be used only in 'never' and 'final'", "processes see each other only through shared variables")
@@ -154,7 +175,8 @@ func (c *compiler) atLabel(e *ast.At) value {
 	return value{c.processAt(c.process(e.Process), e.Label), boolean}
 }
 
-func (c *compiler) processAt(process int, label *ast.Name) *program.Expr {
+// labelled returns the nodes of a process that carry a label.
+func (c *compiler) labelled(process int, label *ast.Name) []int {
 	labels := c.interfaces[process].labels
 	nodes := labels[label.Text]
 	if nodes == nil {
@@ -162,6 +184,11 @@ func (c *compiler) processAt(process int, label *ast.Name) *program.Expr {
 			suggest(label.Text, maps.Keys(labels), "put '"+label.Text+":' before one of its statements"))
 	}
 	c.grow(len(nodes), label.Start)
+	return nodes
+}
+
+func (c *compiler) processAt(process int, label *ast.Name) *program.Expr {
+	nodes := c.labelled(process, label)
 	at := func(node int) *program.Expr {
 		return &program.Expr{Op: program.At, Process: process, Ref: program.Ref{Base: node}, Pos: label.Start}
 	}

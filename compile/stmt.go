@@ -61,11 +61,7 @@ func (c *compiler) action(stmt ast.Stmt, pos ast.Pos) {
 	case *ast.Assume:
 		c.wait(s.Cond, nowhere)
 	case *ast.Await:
-		if c.atomic > 0 {
-			c.wait(s.Cond, nowhere)
-		} else {
-			c.wait(s.Cond, c.controlPoint(pos))
-		}
+		c.await(s)
 	case *ast.Assert:
 		c.asserts = true
 		c.emit(program.Edge{Op: program.Assert, Expr: c.typed(s.Cond, boolean), Text: s.Message, Pos: pos})
@@ -193,6 +189,26 @@ func (c *compiler) either(branches []*ast.Block, pos ast.Pos) {
 		c.jump(end, pos)
 	}
 	c.at = end
+}
+
+func (c *compiler) await(s *ast.Await) {
+	if c.atomic > 0 {
+		c.wait(s.Cond, nowhere)
+		return
+	}
+	head := c.controlPoint(s.Start)
+	first := len(c.nodes)
+	c.wait(s.Cond, head)
+	mark := func(node int) {
+		for i := range c.nodes[node].Edges {
+			edge := &c.nodes[node].Edges[i]
+			edge.Waits = edge.To != c.at
+		}
+	}
+	mark(head)
+	for node := first; node < len(c.nodes); node++ {
+		mark(node)
+	}
 }
 
 // wait continues where cond holds. Elsewhere it goes to retry, or blocks if that is nowhere.

@@ -27,7 +27,7 @@ func isTSOReserved(s string) bool {
 	return false
 }
 
-// file = {const | "shared" specs | proc | process | property}
+// file = {const | "shared" specs | proc | process | property | progress}
 func readTSO(source *ast.Source) *ast.File {
 	s := &scanner{source: source, isPair: isTSOPair}
 	r := &tsoReader{cursor{scanner: s, next: s.scan, isReserved: isTSOReserved}}
@@ -49,8 +49,10 @@ func readTSO(source *ast.Source) *ast.File {
 			keyword := r.advance()
 			cond := r.expr()
 			file.Properties = append(file.Properties, &ast.Property{Span: r.since(keyword.pos), Final: keyword.text == "final", Cond: cond})
+		case "progress":
+			file.Progress = append(file.Progress, r.progress())
 		default:
-			r.failExpecting("const, shared, proc, process, never or final", topLevelHint(r.tok.text))
+			r.failExpecting("const, shared, proc, process, never, final or progress", topLevelHint(r.tok.text))
 		}
 		r.endStatement()
 	}
@@ -95,6 +97,25 @@ func operatorHint(found string) string {
 		return "write '||'"
 	}
 	return ""
+}
+
+// progress = "progress" process "@" NAME "->" NAME
+func (r *tsoReader) progress() *ast.Progress {
+	const example = "as in: progress P@trying -> critical"
+	start := r.advance().pos
+	e := r.expr()
+	from, ok := e.(*ast.At)
+	if !ok {
+		r.fail(e.Extent().Start, "expected a process at a label", example)
+	}
+	if !r.accept("->") {
+		r.failExpecting("'->'", example)
+	}
+	to := r.name("a label")
+	if r.is("@") || r.is("[") {
+		r.fail(to.Start, "expected only a label, of the same process", example)
+	}
+	return &ast.Progress{Span: r.since(start), From: from, To: to}
 }
 
 // const = "const" NAME "=" expr

@@ -67,6 +67,7 @@ type Program struct {
 	Processes  []Process // in declaration order, counting copies
 	Groups     []Group
 	Properties []Property
+	Progress   []Progress
 	Question   *Question // nil unless final states are asked for
 	// RangesBlock makes a value outside its domain, or an index outside its array, block the
 	// process (.rmm). Otherwise it is a violation.
@@ -130,11 +131,13 @@ const (
 
 // Edge is one instruction.
 type Edge struct {
-	Op   Op
-	To   int
-	Reg  Ref
-	Cell Ref
-	Expr *Expr
+	Op Op
+	// Waits says that the instruction is part of the test of an await, and does not get past it.
+	Waits bool
+	To    int
+	Reg   Ref
+	Cell  Ref
+	Expr  *Expr
 	// Text is the message of an Assert, if it has one, and for Lock, Snapshot and the fences the
 	// word that the source uses, such as "cas".
 	Text string
@@ -165,6 +168,15 @@ type Property struct {
 	Bad  *Expr  // holds where the property is broken
 	Text string // as written, such as "never count(P@critical) > 1"
 	Pos  ast.Pos
+}
+
+// Progress asks that a process which is at one of the nodes From later gets to one of the nodes To.
+// It is no safety property: only the search for fair runs looks at it.
+type Progress struct {
+	Process  int
+	From, To []int
+	Labels   [2]string // of From and To
+	Pos      ast.Pos
 }
 
 // Local is the state of one process.

@@ -33,12 +33,17 @@ type layout struct {
 }
 
 func newLayout(m *program.Machine) *layout {
-	l := &layout{flagOf: make([]int, len(m.Program.Cells)), size: len(m.Program.Cells)}
+	var roles [][]int
 	for _, role := range m.Roles {
-		l.roles = append(l.roles, role.Processes)
+		roles = append(roles, role.Processes)
 	}
-	for cell := range m.Program.Cells {
-		if m.Program.Cells[cell].AnyInit {
+	return layoutOf(m.Program.Cells, roles)
+}
+
+func layoutOf(cells []program.Cell, roles [][]int) *layout {
+	l := &layout{roles: roles, flagOf: make([]int, len(cells)), size: len(cells)}
+	for cell := range cells {
+		if cells[cell].AnyInit {
 			l.flagOf[cell] = l.size
 			l.size++
 		}

@@ -50,12 +50,18 @@ func (t *table) get(id int) []byte {
 
 // add stores key unless it is there already, and reports whether it was new.
 func (t *table) add(key []byte, parent int) bool {
+	count := t.count
+	return t.intern(key, parent) == count
+}
+
+// intern returns the number of key, which it stores if need be.
+func (t *table) intern(key []byte, parent int) int {
 	hash := xxhash.Sum64(key) &^ (1<<32 - 1)
 	mask := uint64(len(t.slots) - 1)
 	i := hash >> t.shift
 	for ; t.slots[i] != 0; i = (i + 1) & mask {
 		if slot := t.slots[i]; slot>>32 == hash>>32 && bytes.Equal(t.get(int(uint32(slot))-1), key) {
-			return false
+			return int(uint32(slot)) - 1
 		}
 	}
 	t.append(key, parent)
@@ -63,7 +69,7 @@ func (t *table) add(key []byte, parent int) bool {
 	if 3*t.count > 2*len(t.slots) {
 		t.grow()
 	}
-	return true
+	return t.count - 1
 }
 
 func (t *table) append(key []byte, parent int) {

@@ -23,7 +23,7 @@ func (s *session) load(ctx context.Context, file string) (*program.Program, erro
 		if err != nil {
 			return nil, err
 		}
-		return compile.Compile(in.tree, compile.Options{Defines: s.defines, FinalStates: s.suite})
+		return compile.Compile(in.tree, compile.Options{Defines: s.defines, FinalStates: s.suite, AllowNoProperty: s.needsNoProperty})
 	}
 	// A litmus test compiles in less time than it takes to hand it to another thread.
 	if format, _ := s.formatOf(file); format == parser.Litmus && file != standardInput {

@@ -26,6 +26,8 @@ type session struct {
 	exit    exitCode
 	// suite says that the files are litmus tests: many and small, in folders, and run in parallel.
 	suite bool
+	// needsNoProperty says that the command has a question of its own.
+	needsNoProperty bool
 }
 
 // analysis answers for one file. Its context ends at the file's time limit and on an interrupt.

@@ -81,8 +81,7 @@ func newSearch(p *program.Program, opts Options) *search {
 	return &search{Options: opts, program: p, seen: map[string]bool{}}
 }
 
-// run expands configurations for as long as visit returns true.
-func (s *search) run(visit func(env *program.Env, ended bool) bool) {
+func (s *search) initial() state {
 	initial := state{buffers: make([][]store, len(s.program.Processes))}
 	for _, process := range s.program.Processes {
 		initial.locals = append(initial.locals, program.Local{Regs: process.Init})
@@ -90,7 +89,12 @@ func (s *search) run(visit func(env *program.Env, ended bool) bool) {
 	for _, cell := range s.program.Cells {
 		initial.memory = append(initial.memory, cell.Init)
 	}
-	s.start(initial, 0)
+	return initial
+}
+
+// run expands configurations for as long as visit returns true.
+func (s *search) run(visit func(env *program.Env, ended bool) bool) {
+	s.start(s.initial(), 0)
 	for len(s.queue) > 0 {
 		at := s.queue[0]
 		s.queue = s.queue[1:]

@@ -10,11 +10,12 @@ import (
 type counterexample struct {
 	Initial   []binding  `json:"initial"` // the cells that the run or the property uses
 	Steps     []step     `json:"trace"`
-	Violation violation  `json:"violation"`
+	Violation violation  `json:"violation,omitzero"` // a lasso has none
 	Overtakes []overtake `json:"overtakes"`
 
 	prog  *program.Program
 	trace *tso.Trace
+	loop  int // the step at which a lasso's loop starts, or else -1
 }
 
 // binding is a variable with a value.
@@ -61,7 +62,7 @@ type overtake struct {
 }
 
 func newCounterexample(prog *program.Program, trace *tso.Trace) *counterexample {
-	c := &counterexample{Initial: []binding{}, Steps: []step{}, Overtakes: []overtake{}, prog: prog, trace: trace}
+	c := &counterexample{Initial: []binding{}, Steps: []step{}, Overtakes: []overtake{}, prog: prog, trace: trace, loop: -1}
 	used := make([]bool, len(prog.Cells))
 	for _, event := range trace.Events {
 		c.Steps = append(c.Steps, c.newStep(event))
@@ -71,9 +72,9 @@ func newCounterexample(prog *program.Program, trace *tso.Trace) *counterexample 
 	}
 	broken := trace.Violation
 	c.Violation = violation{Line: prog.Source.Line(broken.Pos), Message: broken.Message}
-	if broken.Property == nil {
+	if broken.Property == nil && broken.Message != "" {
 		c.Violation.Process = &broken.Process
-	} else {
+	} else if broken.Property != nil {
 		c.Violation.Property = broken.Property.Text
 		broken.Property.Bad.Walk(func(e *program.Expr) {
 			if e.Op == program.Memory {

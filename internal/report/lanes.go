@@ -14,6 +14,7 @@ type row struct {
 	process, line          int
 	action, memory, buffer []string
 	marked                 bool // the reader should look here
+	opensLoop              bool // this row and the later ones repeat
 }
 
 const (
@@ -23,6 +24,7 @@ const (
 	bufferHeading = "store buffer"
 	foldedHeading = "memory [buffer]"
 	emptyBuffer   = "(empty)"
+	loopBanner    = "---- from here on, the steps repeat for ever ----"
 	headingEvery  = 40 // rows, so that a heading is always on the screen
 )
 
@@ -55,6 +57,9 @@ func lanes(style Style, prog *program.Program, rows []row) string {
 	for i, r := range rows {
 		if i%headingEvery == 0 && (i == 0 || len(rows)-i > headingEvery/4) {
 			b.WriteString(l.heading())
+		}
+		if r.opensLoop {
+			b.WriteString(style.paint(strong, loopBanner) + "\n")
 		}
 		b.WriteString(l.row(i+1, r))
 	}

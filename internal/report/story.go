@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/tso"
 )
@@ -19,13 +20,22 @@ const (
 // text tells the story of the run: what broke, the source lines involved, the steps, and why the
 // store buffers made it possible. The explanation comes last, where it stays on the screen.
 func (c *counterexample) text(style Style, file string) string {
+	const noBuffer = "This bug needs no store buffer: it also happens under sequential consistency."
+	text, explained := c.story(style, file, c.trace.Violation.Pos, c.trace.Violation.Message, c.end())
+	if !explained {
+		text += "\n" + style.paragraph(noBuffer)
+	}
+	return text + "\n"
+}
+
+// story tells a run between a complaint about a place and the sentences on how it ends. It reports
+// whether it had delayed stores to explain.
+func (c *counterexample) story(style Style, file string, pos ast.Pos, complaint string, end ...string) (text string, explained bool) {
 	passed := c.passed()
 	rows, numbers := c.rows(passed)
-	broken := c.trace.Violation
 	parts := []string{
-		place(file, c.prog.Source, broken.Pos) + ": " +
-			style.paint(strong, cropEnd(Escape(broken.Message), longestMessage)) + "\n" +
-			excerpt(style, c.prog.Source, broken.Pos),
+		place(file, c.prog.Source, pos) + ": " + style.paint(strong, cropEnd(Escape(complaint), longestMessage)) + "\n" +
+			excerpt(style, c.prog.Source, pos),
 	}
 	if lines := c.lines(); len(lines) > 0 {
 		parts = append(parts, "The run uses these lines:\n"+listing(style, c.prog.Source, lines))
@@ -36,8 +46,12 @@ func (c *counterexample) text(style Style, file string) string {
 	if len(rows) > 0 {
 		parts = append(parts, lanes(style, c.prog, rows))
 	}
-	parts = append(parts, style.paragraph(c.end()), c.explanation(style, numbers, passed))
-	return strings.Join(parts, "\n") + "\n"
+	parts = append(parts, style.paragraph(end...))
+	explanation := c.explanation(style, numbers, passed)
+	if explanation != "" {
+		parts = append(parts, explanation)
+	}
+	return strings.Join(parts, "\n"), explanation != ""
 }
 
 func (c *counterexample) lines() []int {
@@ -136,10 +150,7 @@ func (c *counterexample) explanation(style Style, numbers []int, passed [][]int)
 			fmt.Sprintf(delay, passer.ProcessName, sentenceList(abridge(writes, mostInCell))),
 			"when its later "+deed+where(index)+" passed "+pronoun+".")
 	}
-	switch {
-	case len(told) == 0:
-		return style.paragraph("This bug needs no store buffer: it also happens under sequential consistency.")
-	case len(told) > mostOvertakes:
+	if len(told) > mostOvertakes {
 		text += style.paragraph("The table marks " + count(len(told)-mostOvertakes, "more such step") + " with \"!\".")
 	}
 	return text
@@ -162,12 +173,13 @@ func (c *counterexample) rows(passed [][]int) (rows []row, numbers []int) {
 	for i, s := range c.Steps {
 		kind := c.trace.Events[i].Kind
 		r := row{process: s.Process, line: s.Line, action: action(kind, s), memory: abridge(spell(s.Memory), mostInCell), marked: len(passed[i]) > 0}
+		r.opensLoop = i == c.loop
 		if kind == tso.Store || kind == tso.Flush || r.marked {
 			r.buffer = abridge(spell(s.Buffer), mostInCell)
 		}
 		switch {
-		case kind == tso.Flush && *s.Issue == i-1:
-			r.action, rows = rows[len(rows)-1].action, rows[:len(rows)-1]
+		case kind == tso.Flush && *s.Issue == i-1 && i != c.loop:
+			r.action, r.opensLoop, rows = rows[len(rows)-1].action, rows[len(rows)-1].opensLoop, rows[:len(rows)-1]
 		case kind == tso.Flush && len(s.Buffer) == 0:
 			r.buffer = []string{emptyBuffer}
 		}

@@ -1,0 +1,128 @@
+// Package termination decides whether a program can hang.
+//
+// By default it asks whether every run is finite. It tries the causal argument first, which needs no
+// states, and then searches the state graph for a cycle. With Options.Fair it asks whether a process
+// can fail to get on although all get their turn, which only the state graph can tell.
+package termination
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/dualtso/dualtso/internal/meter"
+	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/termination/causal"
+	"github.com/dualtso/dualtso/tso"
+	"github.com/dualtso/dualtso/verify"
+)
+
+// Options configures Check. The zero value asks whether every run under TSO is finite.
+// A time limit is a deadline on the context.
+type Options struct {
+	Model program.Model
+	// Fair considers only runs in which no process stays able to move without moving, and every store
+	// reaches memory. In each, every process must end, or if the program states progress properties,
+	// those must hold.
+	Fair bool
+	// MaxMemory ends the search with Unknown when the process holds this many bytes; 0 means never.
+	MaxMemory uint64
+	// Progress, if set, is called a few times a second from another goroutine, and never after Check
+	// has returned.
+	Progress func(verify.Statistics)
+}
+
+// Verdict is the answer of Check. The zero value claims nothing.
+type Verdict uint8
+
+const (
+	Unknown Verdict = iota
+	Terminates
+	Diverges
+)
+
+func (v Verdict) String() string { return [...]string{"unknown", "terminates", "diverges"}[v] }
+
+// Result is the outcome of Check.
+type Result struct {
+	Verdict Verdict
+	Reason  string // why the verdict is Unknown
+	// Argument is what the causal argument showed. It is the proof unless Searched.
+	Argument causal.Argument
+	Searched bool              // the state graph was explored
+	Lasso    *tso.Lasso        // if Diverges
+	Broken   *program.Progress // by Lasso, if the run was checked against progress properties
+	// Vacuous lists the progress properties that hold because their first label is never reached.
+	Vacuous []*program.Progress
+	verify.Statistics
+}
+
+// Check decides whether p can hang. It ignores the safety properties and passes over assertions. A
+// limit, or the end of ctx, gives Unknown. An error means a fault in dualtso itself.
+func Check(ctx context.Context, p *program.Program, opts Options) (Result, error) {
+	start := time.Now()
+	var gauge meter.Gauge
+	statistics := func() verify.Statistics {
+		return verify.Statistics{Configurations: int(gauge.Stored.Load()), Elapsed: time.Since(start), Memory: meter.Held()}
+	}
+	var progress func()
+	if opts.Progress != nil {
+		progress = func() { opts.Progress(statistics()) }
+	}
+	ctx, cancel := context.WithCancelCause(meter.Attach(ctx, &gauge))
+	defer cancel(nil)
+	defer meter.Watch(opts.MaxMemory, cancel, progress)()
+
+	var result Result
+	err := result.decide(ctx, unchecked(p, opts.Fair), opts)
+	if errors.Is(err, tso.ErrReplay) {
+		return Result{}, err
+	} else if err != nil {
+		result.Reason = err.Error()
+	}
+	result.Statistics = statistics()
+	return result, nil
+}
+
+// decide sets the verdict, or returns why there is none.
+func (r *Result) decide(ctx context.Context, p *program.Program, opts Options) (err error) {
+	if !opts.Fair {
+		if r.Argument, err = causal.Prove(ctx, p); err != nil {
+			return err
+		}
+		if len(r.Argument.Open) == 0 {
+			r.Verdict = Terminates
+			return nil
+		}
+	}
+	r.Searched = true
+	return r.search(ctx, p, opts)
+}
+
+// unchecked returns p without its safety properties and with a Skip for each assertion. It keeps the
+// progress properties only if fair.
+func unchecked(p *program.Program, fair bool) *program.Program {
+	plain := *p
+	plain.Properties, plain.Processes = nil, slices.Clone(p.Processes)
+	if !fair {
+		plain.Progress = nil
+	}
+	for i, process := range p.Processes {
+		if i > 0 && process.Code == p.Processes[i-1].Code {
+			plain.Processes[i].Code = plain.Processes[i-1].Code
+			continue
+		}
+		code := &program.Code{Registers: process.Code.Registers, Nodes: slices.Clone(process.Code.Nodes)}
+		for n, node := range code.Nodes {
+			code.Nodes[n].Edges = slices.Clone(node.Edges)
+			for k, edge := range node.Edges {
+				if edge.Op == program.Assert {
+					code.Nodes[n].Edges[k] = program.Edge{Op: program.Skip, Waits: edge.Waits, To: edge.To, Pos: edge.Pos}
+				}
+			}
+		}
+		plain.Processes[i].Code = code
+	}
+	return &plain
+}
