@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/bits-and-blooms/bitset"
 )
 
 // The exact search comes from below, and has no sufficient set before its last step. This file finds
@@ -58,14 +56,8 @@ func withFallback(ctx context.Context, jobs int, exact func(context.Context) err
 // descend proves the set of all allowed fences, and drops from it what it can. It returns nil if it has
 // no proof.
 func (s *search) descend(ctx context.Context) set {
-	var elements []uint
-	fences := bitset.New(uint(len(s.weights)))
-	for site := range s.sites {
-		for _, element := range s.elements(site) {
-			elements = append(elements, element)
-			fences.Set(element)
-		}
-	}
+	fences := s.everything()
+	elements := slices.Collect(fences.EachSet())
 	start := time.Now()
 	if ok, _ := s.sufficient(ctx, fences); !ok {
 		return nil

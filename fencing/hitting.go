@@ -71,6 +71,8 @@ type solver struct {
 
 func newSolver(m *meter.Meter, weights []weight, part clauses) *solver {
 	size := uint(len(weights))
+	// Short clauses first give the better lower bound.
+	slices.SortStableFunc(part, func(a, b clause) int { return cmp.Compare(len(a.oneOf), len(b.oneOf)) })
 	return &solver{meter: m, weights: weights, clauses: part, chosen: bitset.New(size), banned: bitset.New(size)}
 }
 
@@ -129,11 +131,39 @@ func (s *solver) stillToPay() (total weight) {
 	return total
 }
 
+// banInferior bans each element for which another, no heavier, satisfies the same clauses or more. Most
+// places between one write and the next read are alike in this way.
+func (s *solver) banInferior() {
+	var elements []uint
+	var needed bitset.BitSet
+	satisfies := make([]bitset.BitSet, len(s.weights))
+	for i, c := range s.clauses {
+		for _, e := range c.oneOf {
+			if satisfies[e].None() {
+				elements = append(elements, e)
+			}
+			satisfies[e].Set(uint(i))
+		}
+		for _, e := range c.needs {
+			needed.Set(e)
+		}
+	}
+	// Of equals, the one that comes first in its clauses is left.
+	for _, e := range slices.Backward(elements) {
+		s.meter.Spend(len(elements))
+		s.banned.SetTo(e, slices.ContainsFunc(elements, func(other uint) bool {
+			return other != e && !s.banned.Test(other) && !needed.Test(other) &&
+				s.weights[other] <= s.weights[e] && satisfies[other].IsSuperSet(&satisfies[e])
+		}))
+	}
+}
+
 // lightest returns a solution of least weight, or nil if there is no solution.
 func (cs clauses) lightest(m *meter.Meter, weights []weight) set {
 	whole := bitset.New(uint(len(weights)))
 	for _, part := range cs.parts() {
 		s := newSolver(m, weights, part)
+		s.banInferior()
 		var best set
 		bound := weight(math.MaxInt64)
 		s.explore(0, func(paid weight) bool { return s.stillToPay() < bound-paid },

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/verify"
@@ -54,6 +52,11 @@ type search struct {
 
 func newSearch(t *template, p *prover) *search {
 	return &search{template: t, prover: p, weights: t.weights()}
+}
+
+// satisfies reports whether no clause refutes the fences.
+func (s *search) satisfies(fences set) bool {
+	return !slices.ContainsFunc(s.clauses, func(c clause) bool { return c.brokenBy(fences) })
 }
 
 // survivor returns a known execution that the fences do not stop, or nil.
@@ -114,39 +117,6 @@ func (s *search) cheapest(ctx context.Context) (best set, err error) {
 			return best, err
 		}
 	}
-}
-
-// all is like cheapest, and returns the inclusion-minimal sufficient sets too, as a product. It proves
-// only the weakest of them; the others follow.
-func (s *search) all(ctx context.Context) (best set, choices [][]set, err error) {
-	defer meter.Recover(&err)
-	for m := meter.New(ctx); ; {
-		if best = s.candidate(m); best == nil {
-			return nil, nil, nil
-		}
-		choices = s.clauses.minimal(m, s.weights)
-		weakest := make([][]set, len(choices))
-		for i, alternatives := range choices {
-			weakest[i] = s.weakest(m, alternatives)
-		}
-		if ok, err := s.allSufficient(ctx, m, bitset.New(uint(len(s.weights))), weakest); ok || err != nil {
-			return best, choices, err
-		}
-	}
-}
-
-// allSufficient tries base together with each combination of alternatives, up to the first that fails.
-func (s *search) allSufficient(ctx context.Context, m *meter.Meter, base set, choices [][]set) (bool, error) {
-	if len(choices) == 0 {
-		m.Spend(1000)
-		return s.sufficient(ctx, base)
-	}
-	for _, alternative := range choices[0] {
-		if ok, err := s.allSufficient(ctx, m, base.Union(alternative), choices[1:]); !ok {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 // explain describes the fences of a minimal set. Each is the only one that stops some known execution.

@@ -12,10 +12,11 @@ func (t *template) covers(strong, weak set) bool {
 		// A property may see that a process waits at a fence, so more fences can do harm.
 		return strong.Equal(weak)
 	}
-	if strong.IsSuperSet(weak) {
-		return true
-	}
+	missing := weak.Difference(strong)
 	for _, o := range t.distinct {
+		if missing.IntersectionCardinality(&o.elements) == 0 {
+			continue
+		}
 		if o.leaks(strong, weak, program.Load) || t.model == program.PSO && o.leaks(strong, weak, program.Store) {
 			return false
 		}

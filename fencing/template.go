@@ -34,9 +34,10 @@ const noSite = -1
 type outline struct {
 	code      *program.Code
 	processes []int
-	sites     [][]int // by node and edge
-	atomic    []bool  // the nodes inside blocks
-	watched   []bool  // the nodes that a property names
+	sites     [][]int       // by node and edge
+	elements  bitset.BitSet // of those sites
+	atomic    []bool        // the nodes inside blocks
+	watched   []bool        // the nodes that a property names
 }
 
 // set has two elements for each site. Under PSO the one for draining never comes without the one for
@@ -68,6 +69,17 @@ func (t *template) elements(site int) []uint {
 		return []uint{ordering(site), draining(site)}
 	}
 	return []uint{draining(site)}
+}
+
+// everything returns the set of all allowed fences.
+func (t *template) everything() set {
+	all := bitset.New(uint(2 * len(t.sites)))
+	for site := range t.sites {
+		for _, element := range t.elements(site) {
+			all.Set(element)
+		}
+	}
+	return all
 }
 
 func edgesOf(code *program.Code) iter.Seq2[program.EdgeID, *program.Edge] {
@@ -136,6 +148,7 @@ func newTemplate(prog *program.Program, opts Options) *template {
 // attach makes an edge one of the fences of a site. Outlines must come in order.
 func (t *template) attach(o *outline, id program.EdgeID, site int) {
 	o.sites[id.Node][id.Edge] = site
+	o.elements.Set(ordering(site)).Set(draining(site))
 	if users := &t.sites[site].Processes; !slices.Contains(*users, o.processes[0]) {
 		*users = append(*users, o.processes...)
 	}
