@@ -47,8 +47,8 @@ func stepOf(node int) int   { return node / 2 }
 func (t *template) newExecution(run Run, s set) *execution {
 	x := &execution{Run: run, model: t.model}
 	stepAt := make([]int, len(run.Trace.Events))
-	for process, o := range t.outlines {
-		x.follow(process, o, stepAt)
+	for process := range run.Program.Processes {
+		x.follow(process, t.outlines[t.original(run, process)], stepAt)
 	}
 	for i, step := range x.steps {
 		if i > 0 && x.steps[i-1].process == step.process {
@@ -65,6 +65,14 @@ func (t *template) newExecution(run Run, s set) *execution {
 		x.needs = t.fencesAtEnd(run, s)
 	}
 	return x
+}
+
+// original returns the process of the template that one of a run stands for. With verify.Options.Param,
+// the run may have other numbers of copies.
+func (t *template) original(run Run, process int) int {
+	number := run.Program.GroupOf(process)
+	group := t.program.Groups[number]
+	return group.First + min(process-run.Program.Groups[number].First, group.Count-1)
 }
 
 // follow appends the steps of a process, and notes in stepAt the step of each of its events.
@@ -157,8 +165,8 @@ func (x *execution) orderMemory(stepAt []int) {
 
 // fencesAtEnd returns the fences of s next to which a process stands at the end of a run.
 func (t *template) fencesAtEnd(run Run, s set) (elements []uint) {
-	for process, o := range t.outlines {
-		last := run.Trace.Final[process].Node
+	for process := range run.Program.Processes {
+		o, last := t.outlines[t.original(run, process)], run.Trace.Final[process].Node
 		for id, edge := range edgesOf(run.Program.Processes[process].Code) {
 			site := o.site(id)
 			if site != noSite && operation(s, site) != program.Skip && !o.watched[last] && (id.Node == last || edge.To == last) {

@@ -136,6 +136,35 @@ never !A@start && !A@written && !A.late`)
 	}
 }
 
+// Only the second and the third worker compete.
+func TestAnyNumberOfCopies(t *testing.T) {
+	file := parse(t, "a.tso", `shared tickets: 0..3, x, y: bool
+process Worker[2] {
+    // Each takes a ticket.
+    var mine: 0..3 = 0
+    atomic { assume tickets < 3; mine = tickets; tickets = mine + 1 }
+    if mine == 1 { x = true; assume !y } else { assume mine == 2
+        y = true; assume !x }
+critical:
+}
+never count(Worker@critical) > 1`)
+	if result := find(t, file, Options{}); result.Verdict != Safe {
+		t.Errorf("two workers: got %v", result.Verdict)
+	}
+	for _, at := range []Positions{Anywhere, Writes} {
+		opts := Options{At: at, Runs: true, Verify: verify.Options{Param: true}}
+		result := find(t, file, opts)
+		if got := spellLines(file.Source)(result.Fences); result.Verdict != Fixed || got != "{P0:6 P0:7}" {
+			t.Fatalf("%v: got %v with %s", at, result.Verdict, got)
+		}
+		if f := result.Fences[0]; len(f.Without.Program.Processes) != 3 || f.Keeps.Process > 1 {
+			t.Errorf("%v: a run of %d processes, in which process %d matters", at, len(f.Without.Program.Processes), f.Keeps.Process)
+		}
+		_, err := Apply(t.Context(), file, result.Fences, opts)
+		check(t, err)
+	}
+}
+
 func TestRemovable(t *testing.T) {
 	for name, test := range map[string]struct {
 		text  string

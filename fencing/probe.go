@@ -174,11 +174,14 @@ func (t *template) disturbing() map[*gap]bool {
 	return found
 }
 
-// relocate makes the positions that a trace shows refer to the text without the fences.
+// relocate makes the positions that a trace or an error shows refer to the text without the fences.
 func relocate(prog *program.Program, filled *edited, source *ast.Source) {
 	prog.Source = source
 	for i := range prog.Properties {
 		prog.Properties[i].Pos = filled.original(prog.Properties[i].Pos)
+	}
+	for i := range prog.Cells {
+		prog.Cells[i].Pos = filled.original(prog.Cells[i].Pos)
 	}
 	done := map[*program.Code]bool{}
 	for _, process := range prog.Processes {
@@ -186,6 +189,9 @@ func relocate(prog *program.Program, filled *edited, source *ast.Source) {
 			continue
 		}
 		done[process.Code] = true
+		for i, register := range process.Code.Registers {
+			process.Code.Registers[i].Pos = filled.original(register.Pos)
+		}
 		for _, edge := range edgesOf(process.Code) {
 			if g := filled.gapAt[edge.Pos]; g != nil {
 				edge.Pos = g.pos

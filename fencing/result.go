@@ -15,7 +15,8 @@ type Positions uint8
 const (
 	// Anywhere allows a fence between any two statements. It holds for every process that runs them.
 	Anywhere Positions = iota
-	// Writes allows a fence only directly after a plain write, and for each process separately.
+	// Writes allows a fence only directly after a plain write, and for each process separately. With
+	// verify.Options.Param, anonymous copies count as one.
 	Writes
 )
 

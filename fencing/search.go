@@ -31,7 +31,7 @@ func (p *prover) counterexample(ctx context.Context, prog *program.Program) (*Ru
 	case err != nil:
 		return nil, err
 	case result.Verdict == verify.Unsafe:
-		return &Run{prog, result.Trace}, nil
+		return &Run{result.Program, result.Trace}, nil
 	case result.Verdict == verify.Safe:
 		p.notes = result.Notes
 		return nil, nil
@@ -141,6 +141,9 @@ func (s *search) explain(ctx context.Context, fences set, withRuns bool) ([]Fenc
 		}
 		if x != nil {
 			fence.Keeps = x.keptInOrder(fences, site)
+		}
+		if fence.Keeps != nil {
+			fence.Keeps.Process = s.original(x.Run, fence.Keeps.Process)
 		}
 		explained = append(explained, fence)
 	}

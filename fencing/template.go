@@ -156,9 +156,14 @@ func (t *template) attach(o *outline, id program.EdgeID, site int) {
 
 // afterWrites builds the template for Writes.
 func afterWrites(prog *program.Program, opts Options) *template {
+	var code *program.Code
 	t := newTemplate(recode(prog, func(process int) *program.Code {
+		if group := prog.Groups[prog.GroupOf(process)]; opts.Verify.Param && group.Anonymous && process > group.First {
+			return code // any number of copies can only have their fences in common
+		}
 		original := prog.Processes[process].Code
-		code, atomic := cloneCode(original), original.InsideBlock()
+		atomic := original.InsideBlock()
+		code = cloneCode(original)
 		for id, edge := range edgesOf(original) {
 			if edge.Op == program.Store && !atomic[id.Node] {
 				code.Nodes[id.Node].Edges[id.Edge].To = len(code.Nodes)
@@ -167,9 +172,9 @@ func afterWrites(prog *program.Program, opts Options) *template {
 		}
 		return code
 	}), opts)
-	for process, o := range t.outlines {
+	for _, o := range t.distinct {
 		siteAt := map[ast.Pos]int{}
-		for node := len(prog.Processes[process].Code.Nodes); node < len(o.code.Nodes); node++ {
+		for node := len(prog.Processes[o.processes[0]].Code.Nodes); node < len(o.code.Nodes); node++ {
 			// The calls of a procedure share a site. The expansions of a macro do not, as in Memorax.
 			pos := o.code.Nodes[node].Edges[0].Pos
 			if _, known := siteAt[pos]; !known || prog.RangesBlock {

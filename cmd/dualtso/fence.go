@@ -19,7 +19,7 @@ import (
 // fenceFlags are the flags that only fence has.
 type fenceFlags struct {
 	fencing.Options
-	diff, write bool
+	param, diff, write bool
 }
 
 func fenceCommand(s *session) *cobra.Command {
@@ -40,6 +40,7 @@ Exit codes: 0 fixed or already safe, 1 unfixable, 2 bad input or usage, 3 unknow
 	flags.SortFlags = false
 	addChoice(cmd, choice[fencing.Positions]{&f.At, []fencing.Positions{fencing.Anywhere, fencing.Writes}}, "at", "where a fence may go")
 	flags.BoolVar(&f.All, "all", false, "list every inclusion-minimal set")
+	flags.BoolVar(&f.param, "param", false, "fence for any number of anonymous copies")
 	flags.Func("cost", "make a fence on these lines cost N instead of 1: `LINES=N`, such as 12=5 or 12-20=5", f.addCost)
 	flags.Func("avoid", "put no fence on these `LINES`, such as 12 or 12-20", func(lines string) error { return f.addPrice(lines, fencing.RuledOut) })
 	flags.BoolVar(&f.Runs, "explain", false, "show the run that appears without each fence")
@@ -86,6 +87,7 @@ func (s *session) fence(ctx context.Context, file string, f fenceFlags) (report.
 		return nil, exitError, err
 	}
 	f.Verify, f.Defines = s.options(file), s.defines
+	f.Verify.Param = f.param
 	result, err := fencing.Find(ctx, in.tree, f.Options)
 	var edit report.Edit
 	if err == nil && result.Verdict == fencing.Fixed && (f.diff || f.write) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"math/big"
 	"slices"
 
@@ -24,7 +25,7 @@ type fenceReport struct {
 	Model      string     `json:"model"`
 	At         string     `json:"at"`
 	Reason     string     `json:"reason,omitempty"`
-	Sets       [][]spot   `json:"sets"`
+	Sets       product    `json:"sets"`
 	Truncated  bool       `json:"truncated,omitempty"`
 	Choices    [][][]spot `json:"choices,omitempty"`
 	Fences     []fence    `json:"fences,omitempty"`
@@ -81,7 +82,7 @@ type existing struct {
 func Fencing(file string, opts fencing.Options, result fencing.Result, edit Edit) Report {
 	r := &fenceReport{
 		header: header{file, result.Verdict.String()},
-		Model:  opts.Verify.Model.String(), At: opts.At.String(), Reason: result.Reason, Sets: [][]spot{},
+		Model:  opts.Verify.Model.String(), At: opts.At.String(), Reason: result.Reason, Sets: product{nil},
 		Searches: result.Searches, Seconds: result.Elapsed.Seconds(), Edit: edit, result: result, opts: opts,
 	}
 	r.Removable, r.Unchecked, r.Notes = r.existing(result.Removable), r.existing(result.Unchecked), newNotes(r.source(), result.Notes)
@@ -90,14 +91,20 @@ func Fencing(file string, opts fencing.Options, result fencing.Result, edit Edit
 		return r
 	}
 	if r.LowerBound = &result.LowerBound; result.Proved {
-		r.Cost, r.Sets = &result.Cost, [][]spot{r.spots(result.Fences)}
+		r.Cost, r.Sets = &result.Cost, product{{r.spots(result.Fences)}}
 	}
 	for _, f := range result.Fences {
 		r.Fences = append(r.Fences, r.fence(f))
 	}
-	if result.Choices != nil {
-		r.spellSets()
+	for _, choice := range result.Choices {
+		var alternatives [][]spot
+		for _, alternative := range choice {
+			alternatives = append(alternatives, r.spots(alternative))
+		}
+		r.Choices = append(r.Choices, alternatives)
+		r.Sets = r.Choices
 	}
+	_, r.Truncated = r.Sets.listed()
 	return r
 }
 
@@ -120,11 +127,10 @@ func compareSpots(a, b spot) int {
 }
 
 func (r *fenceReport) spots(fences []fencing.Fence) []spot {
-	spots := []spot{}
+	var spots []spot
 	for _, f := range fences {
 		spots = append(spots, r.spot(f))
 	}
-	slices.SortStableFunc(spots, compareSpots)
 	return spots
 }
 
@@ -154,33 +160,38 @@ func (r *fenceReport) existing(fences []fencing.Existing) (described []existing)
 	return described
 }
 
-// spellSets multiplies the choices out.
-func (r *fenceReport) spellSets() {
-	r.Sets = [][]spot{nil}
-	for _, choice := range r.result.Choices {
-		var alternatives, longer [][]spot
-		for _, alternative := range choice {
-			alternatives = append(alternatives, r.spots(alternative))
-		}
-		for _, set := range r.Sets {
-			for _, alternative := range alternatives[:min(len(alternatives), mostSets-len(longer))] {
-				longer = append(longer, slices.Concat(set, alternative))
-			}
-		}
-		r.Truncated = r.Truncated || len(longer) < len(r.Sets)*len(alternatives)
-		r.Choices, r.Sets = append(r.Choices, alternatives), longer
-	}
-	for _, set := range r.Sets {
-		slices.SortStableFunc(set, compareSpots)
-	}
-}
+// product stands for the sets that take one alternative from each of its choices.
+type product [][][]spot
 
-func (r *fenceReport) countSets() *big.Int {
+func (p product) count() *big.Int {
 	n := big.NewInt(1)
-	for _, choice := range r.Choices {
+	for _, choice := range p {
 		n.Mul(n, big.NewInt(int64(len(choice))))
 	}
 	return n
+}
+
+// listed returns how many of the sets JSON has, and whether there are more.
+func (p product) listed() (n int, truncated bool) {
+	if count := p.count(); count.Cmp(big.NewInt(mostSets)) <= 0 {
+		return int(count.Int64()), false
+	}
+	return mostSets, true
+}
+
+// MarshalJSON multiplies the choices out.
+func (p product) MarshalJSON() ([]byte, error) {
+	n, _ := p.listed()
+	sets := make([][]spot, n)
+	for i := range sets {
+		set, digits := []spot{}, i
+		for _, choice := range slices.Backward(p) {
+			set, digits = append(set, choice[digits%len(choice)]...), digits/len(choice)
+		}
+		slices.SortStableFunc(set, compareSpots)
+		sets[i] = set
+	}
+	return json.Marshal(sets)
 }
 
 // Patch is a report whose text is nothing but a patch, byte for byte.

@@ -13,6 +13,9 @@ func (r *fenceReport) Text(style Style) string {
 	if r.Model != program.TSO.String() {
 		details = r.Model + ", " + details
 	}
+	if r.opts.Verify.Param {
+		details = "for any number of processes, " + details
+	}
 	tone := [...]tone{fencing.Unknown: warning, fencing.Safe: good, fencing.Fixed: good, fencing.Unfixable: bad}[r.result.Verdict]
 	parts := []string{r.headline(style, tone, r.summary(), details) + noteLines(style, r.File, r.source(), r.result.Notes)}
 	if r.result.Verdict == fencing.Unknown {
@@ -92,7 +95,7 @@ func (a sourceAccess) String() string {
 }
 
 func (r *fenceReport) choicesText(style Style) string {
-	sets := r.countSets()
+	sets := r.Sets.count()
 	if sets.BitLen() == 1 {
 		return "This is the only inclusion-minimal set.\n"
 	}
