@@ -12,6 +12,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/dualtso/dualtso/certificate"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/wqo"
@@ -37,6 +38,8 @@ type Options struct {
 	// Param adds any number of copies to each anonymous group. The program's own copies, from two to
 	// MaxCopies, must be as many as program.Lifting.Telling; they make up the sample.
 	Param bool
+	// Proved, if set, is given the proof of a safe program. Disable yields to what the checker needs.
+	Proved func(*certificate.Certificate)
 
 	starved bool // the sample gets only what wrong guesses bring, which is how tests provoke those
 }
@@ -59,6 +62,9 @@ const paramRounds = 2
 func Search(ctx context.Context, p *program.Program, opts Options) (outcome program.Outcome, err error) {
 	defer meter.Recover(&err)
 	m := meter.New(ctx)
+	if opts.Proved != nil {
+		opts.Disable = certifiable(opts.Disable)
+	}
 	machineOpts := program.MachineOptions{KeepLocalSteps: opts.Disable.Has(program.MergeLocal)}
 	if opts.Param {
 		machineOpts.Classes = p.Templates()
@@ -75,7 +81,11 @@ func Search(ctx context.Context, p *program.Program, opts Options) (outcome prog
 		if r, found := reach(s.constraints(u.Targets())); found {
 			return program.Outcome{Run: s.sample.run(r)}, nil
 		}
+		ofTargets := s.search // a cautious search may start over for the frontier
 		if _, found := reach(s.constraints(u.Frontier())); !found {
+			if opts.Proved != nil {
+				opts.Proved(s.certificate(opts, ofTargets, s.search))
+			}
 			return program.Outcome{Escapes: u.Machine.Escapes()}, nil
 		}
 		if err := u.Limit(); err != nil {

@@ -35,6 +35,8 @@ type MachineOptions struct {
 	// Round, from 0, raises the number of values tried where any value of a huge domain may occur,
 	// and the quotas of an Unfolding.
 	Round int
+	// Width, unless 0, is that number of values, whatever the Round.
+	Width int
 }
 
 const (
@@ -54,7 +56,7 @@ func NewMachine(p *Program, m *meter.Meter, opts MachineOptions) *Machine {
 		monotone: p.Monotone(),
 		round:    opts.Round,
 		merge:    !opts.KeepLocalSteps,
-		width:    min(firstWidth<<min(opts.Round, 32), maxWidth),
+		width:    min(cmp.Or(opts.Width, firstWidth<<min(opts.Round, 32)), maxWidth),
 	}
 	classes := opts.Classes
 	if classes == nil {
@@ -78,6 +80,9 @@ func NewMachine(p *Program, m *meter.Meter, opts MachineOptions) *Machine {
 
 // ReportTo hands the machine over to a new meter.
 func (m *Machine) ReportTo(next *meter.Meter) { m.meter = next }
+
+// Width returns the number of values tried where any value of a huge domain may occur.
+func (m *Machine) Width() int { return m.width }
 
 // Automaton returns the automaton of a process.
 func (m *Machine) Automaton(process int) *Automaton { return m.Roles[m.RoleOf[process]] }

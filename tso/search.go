@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dualtso/dualtso/certificate"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 )
@@ -15,6 +16,9 @@ type Options struct {
 	Disable program.Reductions
 	// MaxBytes ends the search before its tables outgrow it; 0 means never.
 	MaxBytes uint64
+	// Proved, if set, is given the proof of a safe program. Disable yields to what the checker needs,
+	// so there is no partial-order reduction.
+	Proved func(*certificate.Certificate)
 }
 
 // Search explores the configurations of p breadth first.
@@ -34,12 +38,18 @@ func Search(ctx context.Context, p *program.Program, opts Options) (outcome prog
 // explore searches in rounds until one finds a violation or leaves nothing out, and returns the
 // machine of that round. It lets adjust change each search before it starts.
 func explore(p *program.Program, m *meter.Meter, opts Options, adjust func(*search)) (*program.Run, *program.Machine, error) {
+	if opts.Proved != nil {
+		opts.Disable = certifiable(opts.Disable)
+	}
 	for round := 0; ; round++ {
 		s := newSearch(p, m, opts, round)
 		if adjust(s); s.run() {
 			return s.runTo(s.visited.count - 1), s.machine, nil
 		}
 		if !s.hitBeyond {
+			if opts.Proved != nil {
+				opts.Proved(s.certificate())
+			}
 			return nil, s.machine, nil
 		}
 		if err := s.machine.Limit(); err != nil {

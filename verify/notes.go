@@ -32,7 +32,7 @@ func unreachedLabels(ctx context.Context, p *program.Program, opts Options) (not
 	if p.RangesBlock {
 		return nil, nil
 	}
-	opts.Engine = Auto
+	opts.Engine, opts.Certificate = Auto, false
 	for _, l := range mentionedLabels(p) {
 		alone := *p
 		alone.Properties = []program.Property{{Bad: &program.Expr{Op: program.Or, Args: l.places}}}

@@ -61,7 +61,7 @@ func unboundedError(p *program.Program) error {
 
 // smallestUnsafe tries the fixed sizes from least on, in order of their totals, given one that is unsafe.
 func smallestUnsafe(ctx context.Context, p *program.Program, least, unsafe program.Sizes, opts Options, start time.Time) (Result, error) {
-	opts.Param = false
+	opts.Param, opts.Certificate = false, false
 	for extra := range unsafe.Total() - least.Total() + 1 {
 		for sizes := range withExtra(p.Groups, least, extra) {
 			result, err := decide(ctx, p.Resize(sizes), opts)

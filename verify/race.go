@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dualtso/dualtso/certificate"
 	"github.com/dualtso/dualtso/dualtso"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
@@ -43,6 +44,7 @@ type entrant struct {
 	resume  func() (struct{}, bool)
 	free    bool // it has a goroutine of its own, and no longer takes turns
 	outcome program.Outcome
+	proof   *certificate.Certificate
 	err     error
 	elapsed time.Duration
 }
@@ -60,6 +62,14 @@ var (
 	errOvertaken = errors.New("another engine answered")
 	errGivenUp   = errors.New("no answer long after another engine had one")
 )
+
+// proved returns the function that gives e its proof, or nil unless that is wanted.
+func (e *entrant) proved(wanted bool) func(*certificate.Certificate) {
+	if !wanted {
+		return nil
+	}
+	return func(c *certificate.Certificate) { e.proof = c }
+}
 
 func newRace(p *program.Program, opts Options, engines []Engine) *race {
 	r := &race{program: p, opts: opts, start: time.Now()}

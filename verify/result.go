@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dualtso/dualtso/ast"
+	"github.com/dualtso/dualtso/certificate"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/tso"
 )
@@ -36,6 +37,9 @@ type Options struct {
 	MaxMemory uint64
 	// Disable switches optimisations off. That changes no verdict, only the time it takes.
 	Disable program.Reductions
+	// Certificate asks for the proof of a Safe verdict. That may take a second search, and if a limit
+	// ends that one, the verdict is Unknown.
+	Certificate bool
 	// NoNotes skips the search for labels that cannot be reached.
 	NoNotes bool
 	// Progress, if set, is called a few times a second from another goroutine, and never after the
@@ -71,6 +75,8 @@ type Result struct {
 	Reason  string     // why the verdict is Unknown
 	Trace   *tso.Trace // if Unsafe
 	Notes   []Note     // if Safe, why that may mean less than it seems
+	// Certificate is the proof, if Safe and if Options.Certificate asked for it.
+	Certificate *certificate.Certificate
 	Statistics
 }
 

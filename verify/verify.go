@@ -16,6 +16,9 @@ import (
 // Unknown. An error means that the options do not fit together, or a fault in dualtso itself.
 func Verify(ctx context.Context, p *program.Program, opts Options) (Result, error) {
 	result, err := decide(ctx, p, opts)
+	if err == nil && result.Verdict == Safe && opts.Certificate && result.Certificate == nil {
+		result, err = certify(ctx, p, opts, result)
+	}
 	if err == nil && result.Verdict == Safe && !opts.NoNotes {
 		start := time.Now()
 		unreached, err := unreachedLabels(ctx, p, opts)
@@ -53,9 +56,12 @@ func supporting(model program.Model, engines ...Engine) (able []Engine) {
 // entrants returns the searches that make up an engine.
 func (e Engine) entrants(p *program.Program, opts Options, alone bool) []*entrant {
 	backward := func(strategy dualtso.Strategy) *entrant {
-		return &entrant{engine: Dual, search: func(ctx context.Context) (program.Outcome, error) {
-			return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Strategy: strategy, Disable: opts.Disable, Param: opts.Param})
-		}}
+		dual := &entrant{engine: Dual}
+		dual.search = func(ctx context.Context) (program.Outcome, error) {
+			return dualtso.Search(ctx, p, dualtso.Options{Model: opts.Model, Strategy: strategy, Disable: opts.Disable, Param: opts.Param,
+				Proved: dual.proved(opts.Certificate)})
+		}
+		return dual
 	}
 	switch {
 	case e == Dual && opts.Disable.Has(program.Widening):
@@ -70,9 +76,13 @@ func (e Engine) entrants(p *program.Program, opts Options, alone bool) []*entran
 	if alone {
 		share = opts.MaxMemory / 10 * 9
 	}
-	return []*entrant{{engine: e, search: func(ctx context.Context) (program.Outcome, error) {
-		return tso.Search(ctx, p, tso.Options{Model: opts.Model, Disable: opts.Disable, MaxBytes: share})
-	}}}
+	// A proof would cost the partial-order reduction, which finds bugs sooner. PSO has none to lose.
+	proves := opts.Certificate && (opts.Model == program.PSO || opts.Disable.Has(program.PartialOrder))
+	store := &entrant{engine: e}
+	store.search = func(ctx context.Context) (program.Outcome, error) {
+		return tso.Search(ctx, p, tso.Options{Model: opts.Model, Disable: opts.Disable, MaxBytes: share, Proved: store.proved(proves)})
+	}
+	return []*entrant{store}
 }
 
 // result turns what an entrant found into a Result. With a nil entrant, none had an answer.
@@ -85,6 +95,7 @@ func (r *race) result(ctx context.Context, e *entrant, asked Engine) (Result, er
 		result.Reason = e.err.Error()
 	case e.outcome.Run == nil:
 		result.Verdict, result.Engine, result.Notes = Safe, e.engine, escapeNotes(r.program, e.outcome.Escapes)
+		result.Certificate = e.proof
 	default:
 		trace, err := tso.Replay(ctx, e.outcome.Run, r.opts.Model)
 		if errors.Is(err, tso.ErrReplay) {
