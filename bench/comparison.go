@@ -27,6 +27,8 @@ type comparison struct {
 	peerModes              []mode // the one that is usually fastest first
 	// together, if set, can compare the tools on all files in one call.
 	together func(context.Context, settings, []testCase, io.Writer) error
+	// alone, if set, takes the place of the comparison, for a command without a peer.
+	alone func(context.Context, settings, []testCase, io.Writer) error
 }
 
 // mode is one way to call a tool. The file is its last argument.
@@ -78,8 +80,10 @@ func (c comparison) command() *cobra.Command {
 	flags.DurationVar(&s.timeout, "timeout", 15*time.Second, "for each run")
 	flags.IntVar(&s.runs, "runs", 5, "take the median of this many runs, as long as they total under a second")
 	flags.StringVar(&s.dualtso, "dualtso", "", "`path` of dualtso (default: build this checkout)")
-	flags.StringVar(&s.peer, "peer", "", "`path` of the peer")
-	flags.Var(&s.peerMemory, "peer-memory", "address space of the peer, on Linux; 0 for no limit")
+	if c.alone == nil {
+		flags.StringVar(&s.peer, "peer", "", "`path` of the peer")
+		flags.Var(&s.peerMemory, "peer-memory", "address space of the peer, on Linux; 0 for no limit")
+	}
 	if c.together != nil {
 		flags.BoolVar(&s.together, "together", false, "give each tool all files in one call")
 	}
@@ -100,6 +104,9 @@ func (c comparison) run(ctx context.Context, s settings, out io.Writer) error {
 		if s.dualtso, err = build(ctx, folder); err != nil {
 			return err
 		}
+	}
+	if c.alone != nil {
+		return c.alone(ctx, s, cases, out)
 	}
 	if s.together {
 		return c.together(ctx, s, cases, out)

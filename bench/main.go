@@ -23,7 +23,7 @@ func main() {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(verifyComparison().command(), litmusComparison().command(), fenceComparison().command())
+	root.AddCommand(verifyComparison().command(), litmusComparison().command(), fenceComparison().command(), certifyComparison().command())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
 	stop()

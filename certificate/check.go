@@ -25,13 +25,15 @@ type Options struct {
 	Model program.Model
 	// Param demands a proof for any number of anonymous copies.
 	Param bool
+	// MaxMemory ends the check when the process holds this many bytes; 0 means never.
+	MaxMemory uint64
 }
 
 // maxCopies bounds the instance that a proof for any number of copies may make the checker build.
 const maxCopies = 1 << 10
 
-// Check returns nil if c proves p safe, and a *Rejection if it does not. Any other error is the cause
-// of ctx. The certificate must be well formed, as it is when it comes from Read or from a search.
+// Check returns nil if c proves p safe, and a *Rejection if it does not. Any other error names a
+// limit. The certificate must be well formed, as it is when it comes from Read or from a search.
 func Check(ctx context.Context, p *program.Program, c *Certificate, opts Options) (err error) {
 	defer meter.Recover(&err)
 	switch {
@@ -55,6 +57,9 @@ func Check(ctx context.Context, p *program.Program, c *Certificate, opts Options
 	} else {
 		confirmSymmetry(p, classes)
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer meter.Watch(opts.MaxMemory, stop, nil)()
 	m := meter.New(ctx)
 	s := newSubject(c, program.NewMachine(p, m, program.MachineOptions{Classes: classes, Width: c.Width}), m)
 	if c.Kind == Forward {

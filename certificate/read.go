@@ -1,10 +1,10 @@
 package certificate
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -23,7 +23,7 @@ import (
 func Read(ctx context.Context, in io.Reader) (c *Certificate, err error) {
 	defer meter.Recover(&err)
 	var data strings.Builder
-	if _, err := io.Copy(&data, io.LimitReader(decoded(in), MaxSize+1)); err != nil {
+	if _, err := io.Copy(&data, io.LimitReader(decoded(in), maxSize+1)); err != nil {
 		return nil, err
 	}
 	r := &reader{Certificate: new(Certificate), meter: meter.New(ctx), rest: data.String(),
@@ -44,9 +44,9 @@ func Read(ctx context.Context, in io.Reader) (c *Certificate, err error) {
 
 // Begins reports whether in starts as a certificate does.
 func Begins(in io.Reader) bool {
-	start := make([]byte, len(Heading))
+	start := make([]byte, len(heading))
 	_, err := io.ReadFull(decoded(in), start)
-	return err == nil && bytes.Equal(start, []byte(Heading))
+	return err == nil && string(start) == heading
 }
 
 func decoded(in io.Reader) io.Reader {
@@ -73,14 +73,14 @@ func (r *reader) fail(format string, args ...any) {
 
 // confirmWhole comes first, so that a cut is not mistaken for whatever it makes of the last line.
 func (r *reader) confirmWhole() {
-	if !strings.HasPrefix(r.rest, Heading) && !strings.HasPrefix(Heading, r.rest) {
-		reject("this is no certificate: it does not start with '%s'", Heading)
+	if !strings.HasPrefix(r.rest, heading) && !strings.HasPrefix(heading, r.rest) {
+		reject("this is no certificate: it does not start with '%s'", heading)
 	}
-	if len(r.rest) > MaxSize {
-		reject("the certificate is larger than %d bytes", MaxSize)
+	if len(r.rest) > maxSize {
+		reject("the certificate is larger than %d bytes", maxSize)
 	}
-	heading, _, _ := strings.Cut(r.rest, "\n")
-	if words := strings.Fields(heading); len(words) > 2 && words[2] != version {
+	line, _, _ := strings.Cut(r.rest, "\n")
+	if words := strings.Fields(line); len(words) > 2 && words[2] != version {
 		reject("the certificate has version %.20s of the format, and this release reads version %s", words[2], version)
 	}
 	if !strings.Contains(r.rest, "\nend") {
@@ -114,7 +114,7 @@ func (r *reader) take(keyword string) (words []string, found bool) {
 }
 
 // each yields the lines that start with the keyword, as long as they follow each other.
-func (r *reader) each(keyword string) func(yield func([]string) bool) {
+func (r *reader) each(keyword string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		for words, found := r.take(keyword); found && yield(words); {
 			words, found = r.take(keyword)
@@ -197,7 +197,9 @@ func (r *reader) lookUp(names map[string]int, what, name string) int {
 }
 
 func (r *reader) readHeader() {
-	r.expect("dualtso", 2)
+	if r.expect("dualtso", 2)[0] != "certificate" {
+		r.fail("expected '%s'", heading)
+	}
 	models := []program.Model{program.SC, program.TSO, program.PSO}
 	r.Model = models[r.oneOf("model", "sc", "tso", "pso")]
 	r.Param = r.oneOf("processes", "fixed", "any") == 1

@@ -9,7 +9,7 @@ import (
 )
 
 // maxSetBits bounds the memory of all sets together, since a short range can name many states.
-const maxSetBits = 8 * MaxSize
+const maxSetBits = 8 * maxSize
 
 func (r *reader) newSet(size int) *bitset.BitSet {
 	r.meter.Spend(size / 64)

@@ -10,21 +10,21 @@ import (
 )
 
 const (
-	// Heading opens every certificate. The version of the format follows it.
-	Heading = "dualtso certificate"
+	// heading opens every certificate. The version of the format follows it.
+	heading = "dualtso certificate"
 	version = "1"
-	// MaxSize is the length of the longest text that is written or read.
-	MaxSize = 1 << 30
+	// maxSize is the length of the longest text that is written or read.
+	maxSize = 1 << 30
 )
 
-// Text returns c in the format that Read reads. It fails only if that would exceed MaxSize.
+// Text returns c in the format that Read reads. It fails only if that would exceed maxSize.
 func (c *Certificate) Text() ([]byte, error) {
 	s := newSpelling(c)
 	processes := "fixed"
 	if c.Param {
 		processes = "any"
 	}
-	text := fmt.Appendf(nil, "%s %s\nmodel %s\nprocesses %s\nproof %s\nwidth %d\n\n", Heading, version, c.Model, processes, c.Kind, c.Width)
+	text := fmt.Appendf(nil, "%s %s\nmodel %s\nprocesses %s\nproof %s\nwidth %d\n\n", heading, version, c.Model, processes, c.Kind, c.Width)
 	for i, cell := range c.Cells {
 		text = append(appendNumbers(append(text, "cell "+s.cells[i]...), cell.Values), '\n')
 	}
@@ -41,8 +41,8 @@ func (c *Certificate) Text() ([]byte, error) {
 	for _, constraint := range c.Constraints {
 		text = append(text, "constraint "+s.constraint(constraint)+"\n"...)
 	}
-	if text = append(s.appendForward(text), "end\n"...); len(text) > MaxSize {
-		return nil, fmt.Errorf("the certificate would be larger than %d bytes", MaxSize)
+	if text = append(s.appendForward(text), "end\n"...); len(text) > maxSize {
+		return nil, fmt.Errorf("the certificate would be larger than %d bytes", maxSize)
 	}
 	return text, nil
 }

@@ -2,9 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dualtso/dualtso/internal/prooffile"
 	"github.com/dualtso/dualtso/internal/report"
 	"github.com/dualtso/dualtso/verify"
 )
@@ -21,12 +25,24 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 		Example: `  dualtso verify examples/dekker.tso
   dualtso verify -D FENCE=false examples/dekker.tso
   dualtso verify --param examples/param/test_and_set.tso
+  dualtso verify --certificate dekker.cert examples/dekker.tso
   dualtso verify --json --timeout 30s examples/*.tso`,
 	}
 	engine := verify.Auto
 	engines := []verify.Engine{verify.Auto, verify.Dual, verify.Store, verify.Single}
 	addChoice(cmd, choice[verify.Engine]{&engine, engines}, "engine", "search to run")
 	param := cmd.Flags().Bool("param", false, "decide safety for any number of anonymous copies")
+	proofPath := cmd.Flags().String("certificate", "", "save the proof of a safe program in `FILE`, for certify")
+	cmd.PreRunE = func(cmd *cobra.Command, files []string) error {
+		switch {
+		case !cmd.Flags().Changed("certificate"):
+		case *proofPath == "" || *proofPath == standardInput:
+			return errors.New("--certificate needs the name of a file")
+		case len(files) > 1:
+			return errors.New("--certificate takes one program at a time")
+		}
+		return nil
+	}
 
 	return s.fileCommand(cmd, func(ctx context.Context, file string) (report.Report, exitCode, error) {
 		prog, err := s.load(ctx, file)
@@ -35,11 +51,29 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 		}
 		options := s.options(file)
 		options.Engine, options.Param = engine, *param
+		var proofFile prooffile.File
+		if options.Certificate = *proofPath != ""; options.Certificate {
+			if proofFile, err = prooffile.Clear(*proofPath, identity(file)); err != nil {
+				return nil, exitError, err
+			}
+		}
 		result, err := verify.Verify(ctx, prog, options)
+		if err == nil && result.Certificate != nil {
+			err = proofFile.Write(result.Certificate)
+		}
 		if err != nil {
 			return nil, exitError, err
 		}
 		codes := [...]exitCode{verify.Unknown: exitUnknown, verify.Safe: exitHolds, verify.Unsafe: exitBroken}
 		return report.Verification(file, options, result), codes[result.Verdict], nil
 	})
+}
+
+// identity tells an input from other files, whatever its name. It is nil if the input has gone.
+func identity(file string) fs.FileInfo {
+	info, _ := os.Stat(file)
+	if file == standardInput {
+		info, _ = os.Stdin.Stat()
+	}
+	return info
 }
