@@ -91,10 +91,12 @@ type (
 		Cond    Expr
 		Message string
 	}
-	// Atomic runs Body as one locked instruction.
+	// Atomic runs Body as one locked instruction. A Snapshot is one step too, but only loads and is
+	// no fence.
 	Atomic struct {
 		Span
-		Body *Block
+		Body     *Block
+		Snapshot bool
 	}
 )
 

@@ -146,6 +146,7 @@ func (c *compiler) read(p *place, pos ast.Pos) value {
 
 func (c *compiler) write(p *place, v *program.Expr, pos ast.Pos) {
 	if p.shared {
+		c.refuseInSnapshot(pos, "a store")
 		c.emit(program.Edge{Op: program.Store, Cell: p.ref, Expr: v, Pos: pos})
 	} else {
 		c.emit(program.Edge{Op: program.Assign, Reg: p.ref, Expr: v, Pos: pos})

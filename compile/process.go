@@ -21,6 +21,7 @@ type body struct {
 	liveTemps int
 	frame     *frame
 	atomic    int  // how many atomic or locked blocks are open
+	snapshots int  // how many of them are snapshots
 	prologue  bool // nothing but declarations came so far
 }
 

@@ -68,7 +68,7 @@ func (c *compiler) action(stmt ast.Stmt, pos ast.Pos) {
 	case *ast.Fence:
 		c.fence(s.StoresOnly, s.Word, pos)
 	case *ast.Atomic:
-		c.atomically(program.Lock, "atomic", pos, func() { c.block(s.Body) })
+		c.atomicStatement(s)
 	default:
 		c.rmmAccess(stmt, pos)
 	}
@@ -219,6 +219,7 @@ func (c *compiler) wait(cond ast.Expr, retry int) {
 }
 
 func (c *compiler) fence(storesOnly bool, word string, pos ast.Pos) {
+	c.refuseInSnapshot(pos, "'"+word+"'")
 	switch {
 	case c.atomic > 0: // the block has drained the buffer and writes straight to memory
 	case storesOnly:
@@ -228,8 +229,27 @@ func (c *compiler) fence(storesOnly bool, word string, pos ast.Pos) {
 	}
 }
 
+func (c *compiler) atomicStatement(s *ast.Atomic) {
+	if !s.Snapshot {
+		c.atomically(program.Lock, "atomic", s.Start, func() { c.block(s.Body) })
+		return
+	}
+	c.snapshots++
+	c.atomically(program.Snapshot, "snapshot", s.Start, func() { c.block(s.Body) })
+	c.snapshots--
+}
+
+func (c *compiler) refuseInSnapshot(pos ast.Pos, what string) {
+	if c.snapshots > 0 {
+		c.fail(pos, what+" cannot stand in a snapshot", "a snapshot only loads; an 'atomic' block may store, and is a fence")
+	}
+}
+
 // atomically wraps what inside emits in a Lock or Snapshot block, unless one is open already.
 func (c *compiler) atomically(op program.Op, word string, pos ast.Pos, inside func()) {
+	if op == program.Lock {
+		c.refuseInSnapshot(pos, "'"+word+"'")
+	}
 	if c.atomic == 0 {
 		c.emit(program.Edge{Op: op, Text: word, Pos: pos})
 	}

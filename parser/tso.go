@@ -3,7 +3,12 @@ package parser
 import "github.com/dualtso/dualtso/ast"
 
 // tsoReader reads the .tso language.
-type tsoReader struct{ cursor }
+type tsoReader struct {
+	cursor
+	// These describe the current token for Tokens.
+	statementStart ast.Pos
+	openRanges     int
+}
 
 func isTSOPair(s string) bool {
 	switch s {
@@ -17,7 +22,8 @@ func isCompoundAssignment(s string) bool {
 	return len(s) == 2 && s[1] == '=' && (isSum(s[:1]) || isProduct(s[:1]))
 }
 
-func isTSOReserved(s string) bool {
+// IsTSOReserved reports whether s is a word that .tso does not accept as a name.
+func IsTSOReserved(s string) bool {
 	switch s {
 	case "any", "assert", "assume", "atomic", "await", "bool", "break", "const", "continue", "either",
 		"else", "exists", "false", "fence", "final", "for", "forall", "goto", "if", "in", "int", "loop",
@@ -27,12 +33,18 @@ func isTSOReserved(s string) bool {
 	return false
 }
 
-// file = {const | "shared" specs | proc | process | property | progress}
-func readTSO(source *ast.Source) *ast.File {
+func newTSOReader(source *ast.Source) *tsoReader {
 	s := &scanner{source: source, isPair: isTSOPair}
-	r := &tsoReader{cursor{scanner: s, next: s.scan, isReserved: isTSOReserved}}
-	file := &ast.File{Source: source}
+	return &tsoReader{cursor: cursor{scanner: s, next: s.scan, isReserved: IsTSOReserved}}
+}
+
+func readTSO(source *ast.Source) *ast.File { return newTSOReader(source).file() }
+
+// file = {const | "shared" specs | proc | process | property | progress}
+func (r *tsoReader) file() *ast.File {
+	file := &ast.File{Source: r.source}
 	for r.advance(); r.tok.kind != endOfFile; {
+		r.statementStart = r.tok.pos
 		switch r.tok.text {
 		case ";":
 			r.advance()
@@ -56,7 +68,7 @@ func readTSO(source *ast.Source) *ast.File {
 		}
 		r.endStatement()
 	}
-	file.Comments = s.comments
+	file.Comments = r.comments
 	return file
 }
 
@@ -201,6 +213,8 @@ func (r *tsoReader) typ() *ast.Type {
 
 // range = sum ".." sum
 func (r *tsoReader) bounds(hint string) ast.Range {
+	r.openRanges++
+	defer func() { r.openRanges-- }()
 	lo := r.sum()
 	if !r.accept("..") {
 		r.fail(lo.Extent().Start, "expected a range", hint)

@@ -26,6 +26,7 @@ func (r *tsoReader) block() *ast.Block {
 
 func (r *tsoReader) statement() ast.Stmt {
 	defer r.restore(r.descend())
+	r.statementStart = r.tok.pos
 	switch r.tok.text {
 	case "{":
 		return r.block()
@@ -132,7 +133,7 @@ func (r *tsoReader) compound() ast.Stmt {
 	return &ast.Either{Span: r.since(start), Branches: branches}
 }
 
-// startingWithName = NAME ":" [statement] | call | postfix (("=" | op "=") expr | "++" | "--")
+// startingWithName = NAME ":" [statement] | "snapshot" block | call | postfix (("=" | op "=") expr | "++" | "--")
 func (r *tsoReader) startingWithName() ast.Stmt {
 	start := r.tok.pos
 	target := r.postfix()
@@ -141,6 +142,10 @@ func (r *tsoReader) startingWithName() ast.Stmt {
 	}
 	if label, ok := target.(*ast.Name); ok && r.accept(":") {
 		return r.labeled(label)
+	}
+	if name, ok := target.(*ast.Name); ok && name.Text == "snapshot" && r.is("{") {
+		body := r.block()
+		return &ast.Atomic{Span: r.since(start), Body: body, Snapshot: true}
 	}
 	assign := &ast.Assign{Target: target}
 	switch op := r.tok; {

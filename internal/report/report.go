@@ -15,7 +15,7 @@ import (
 
 // Report is the answer for one file. Its exported fields are its JSON form.
 type Report interface {
-	// Text returns whole lines, of which the first names the file.
+	// Text returns whole lines. Except in a Product, the first names the file.
 	Text(Style) string
 }
 
