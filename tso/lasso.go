@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 )
 
@@ -90,7 +91,7 @@ func (g *Graph) replay(initial []program.Value, stem, cycle []Move) (*Lasso, err
 			lasso.Rounds[m.Process] = append(lasso.Rounds[m.Process], instruction.EdgeID)
 		}
 	}
-	in.markStale()
+	in.markStale(g.meter)
 	lasso.Trace = *in.trace
 	return lasso, nil
 }
@@ -142,11 +143,11 @@ func (g *Graph) snapshot(in *interpreter) []program.Value {
 }
 
 // markStale finds the overtakes of the trace that no run without buffers can imitate.
-func (in *interpreter) markStale() {
+func (in *interpreter) markStale(m *meter.Meter) {
 	if len(in.trace.Overtakes) == 0 {
 		return
 	}
-	s := &script{model: in.model, initial: in.trace.Initial, steps: make([][]*program.RunStep, len(in.buffers))}
+	s := &script{meter: m, model: in.model, initial: in.trace.Initial, steps: make([][]*program.RunStep, len(in.buffers))}
 	schedule := make([]action, len(in.trace.Events))
 	for i, event := range in.trace.Events {
 		if event.Kind == Flush {
@@ -164,8 +165,5 @@ func (in *interpreter) markStale() {
 		schedule[i] = action{process: event.Process, index: len(s.steps[event.Process])}
 		s.steps[event.Process] = append(s.steps[event.Process], step)
 	}
-	after := s.dependencies(schedule)
-	for i, o := range in.trace.Overtakes {
-		in.trace.Overtakes[i].Stale = s.stale(after, schedule[o.Store], schedule[o.Access])
-	}
+	s.markStale(in.trace.Overtakes, s.dependencies(schedule), schedule)
 }

@@ -20,7 +20,7 @@ func Replay(ctx context.Context, run *program.Run, model program.Model) (trace *
 	m := meter.New(ctx)
 	machine := run.Machine
 	machine.ReportTo(m)
-	s := &script{model: model, initial: run.Initial, steps: make([][]*program.RunStep, len(machine.RoleOf))}
+	s := &script{meter: m, model: model, initial: run.Initial, steps: make([][]*program.RunStep, len(machine.RoleOf))}
 	for i := range run.Steps {
 		if step := &run.Steps[i]; step.To != program.Beyond {
 			s.steps[step.Process] = append(s.steps[step.Process], step)
@@ -31,7 +31,7 @@ func Replay(ctx context.Context, run *program.Run, model program.Model) (trace *
 		start[process] = machine.Start(process)
 	}
 	if keepsEnd, ok := s.involved(machine, start); ok {
-		s.shorten(start, func(process int) bool { return keepsEnd[process] }, m.Spend)
+		s.shorten(start, func(process int) bool { return keepsEnd[process] })
 	}
 	schedule, ok := s.earliest()
 	if !ok {
@@ -45,9 +45,7 @@ func Replay(ctx context.Context, run *program.Run, model program.Model) (trace *
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrReplay, err)
 	}
-	for i, o := range in.trace.Overtakes {
-		in.trace.Overtakes[i].Stale = s.stale(after, actions[o.Store], actions[o.Access])
-	}
+	s.markStale(in.trace.Overtakes, after, actions)
 	return in.trace, nil
 }
 

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 )
 
 // script is a run as the engines claim it: what each process does, and the order in which the
 // writes reach memory. This file turns one into a schedule for store buffers that is easy to read.
 type script struct {
+	meter   *meter.Meter
 	model   program.Model
 	initial []program.Value
 	steps   [][]*program.RunStep // by process
@@ -110,6 +112,7 @@ func (r *rehearsal) try(a action) bool {
 
 func (r *rehearsal) possible(a action) bool {
 	step, waiting := r.step(a), r.waiting[a.process]
+	r.meter.Spend(2 + len(waiting)/4)
 	if a.flush {
 		return slices.Contains(waiting, a.index) && !r.flushBlocked(a)
 	}
@@ -153,7 +156,7 @@ func (r *rehearsal) read(process, cell int) program.Value {
 
 // shorten drops what the violation does not need: loops that a process makes, and the last steps of
 // the processes for which keepsEnd is false.
-func (s *script) shorten(start []program.State, keepsEnd func(process int) bool, spend func(int)) {
+func (s *script) shorten(start []program.State, keepsEnd func(process int) bool) {
 	// Each trial is a whole rehearsal, so a very long run is only partly shortened.
 	budget := 20_000_000
 	drop := func(process, from, to int) bool {
@@ -164,7 +167,6 @@ func (s *script) shorten(start []program.State, keepsEnd func(process int) bool,
 		if budget -= cost; budget < 0 {
 			return false
 		}
-		spend(cost)
 		s.steps[process] = slices.Concat(whole[:from], whole[to:])
 		_, ok := s.earliest()
 		if !ok {
@@ -176,7 +178,8 @@ func (s *script) shorten(start []program.State, keepsEnd func(process int) bool,
 		progress = false
 		for process := range s.steps {
 			free := !keepsEnd(process)
-			for from := 0; from < len(s.steps[process]); from++ {
+			for from := 0; from < len(s.steps[process]) && budget > 0; from++ {
+				budget -= (len(s.steps[process]) - from) / 4
 				state := start[process]
 				if from > 0 {
 					state = s.steps[process][from-1].To

@@ -126,13 +126,25 @@ func (t *tidier) price(a action) price {
 	return lastResort
 }
 
-// stale reports whether a run without buffers would have to make the access before the store, which
-// precedes it in its process: whether the two lie on a cycle of program order and dependencies.
-func (s *script) stale(after dependencies, store, access action) bool {
-	// Without buffers a store and its flush are one action, so the search ignores the difference.
-	access.flush, store.flush = false, false
+// markStale marks the overtakes that no run without buffers can imitate, given each event's action.
+func (s *script) markStale(overtakes []Overtake, after dependencies, actions []action) {
+	causes := map[int]map[action]bool{}
+	for i, o := range overtakes {
+		if causes[o.Store] == nil {
+			causes[o.Store] = s.causes(after, actions[o.Store])
+		}
+		access := actions[o.Access]
+		overtakes[i].Stale = causes[o.Store][action{process: access.process, index: access.index}]
+	}
+}
+
+// causes returns the steps that a run without buffers would have to make before the store. If a later
+// access of its own process is among them, the two lie on a cycle that only a buffer can break. Without
+// buffers a store and its flush are one action, so the search ignores the difference.
+func (s *script) causes(after dependencies, store action) map[action]bool {
 	seen := map[action]bool{store: true}
-	for open := []action{store}; len(open) > 0 && !seen[access]; open = open[1:] {
+	for open := []action{store}; len(open) > 0; open = open[1:] {
+		s.meter.Spend(10)
 		a := open[0]
 		earlier := slices.Concat(after[a], after[action{a.process, a.index, true}])
 		if a.index > 0 {
@@ -144,5 +156,5 @@ func (s *script) stale(after dependencies, store, access action) bool {
 			}
 		}
 	}
-	return seen[access]
+	return seen
 }
