@@ -70,7 +70,9 @@ func (g *guess) Next() (constraint, bool) {
 	} else {
 		g.dropForeign()
 	}
-	if g.tooLarge() {
+	// Dropping can leave a last read that includes the one before it. Such a guess would cover its own
+	// predecessor by propagation, and the earlier read would never be undone.
+	if g.parts = simplify(g.parts); g.tooLarge() {
 		g.parts = nil
 		return nil, false
 	}
