@@ -47,6 +47,7 @@ Exit codes: 0 fixed or already safe, 1 unfixable, 2 bad input or usage, 3 unknow
 	flags.BoolVar(&f.Removable, "removable", true, "check which of the program's own fences can be removed")
 	flags.BoolVar(&f.diff, "diff", false, "print a patch, and the report on standard error")
 	flags.BoolVar(&f.write, "write", false, "add the fences to the file, after verifying the result")
+	s.page.register(cmd)
 	cmd.PreRunE = func(_ *cobra.Command, files []string) error {
 		if f.write && slices.Contains(files, standardInput) {
 			return errors.New("--write needs a file; use --diff with standard input")
@@ -88,7 +89,10 @@ func (s *session) fence(ctx context.Context, file string, f fenceFlags) (report.
 	}
 	f.Verify, f.Defines = s.options(file), s.defines
 	f.Verify.Param = f.param
-	result, err := fencing.Find(ctx, in.tree, f.Options)
+	// The page shows the run without each fence, whether or not the text is to.
+	search := f.Options
+	search.Runs = f.Runs || s.page.wanted()
+	result, err := fencing.Find(ctx, in.tree, search)
 	var edit report.Edit
 	if err == nil && result.Verdict == fencing.Fixed && (f.diff || f.write) {
 		if edit, err = f.edit(ctx, file, in, result.Fences); errors.Is(err, fencing.ErrUnproved) {
@@ -101,7 +105,7 @@ func (s *session) fence(ctx context.Context, file string, f fenceFlags) (report.
 	answer := report.Fencing(file, f.Options, result, edit)
 	if f.diff && !s.json {
 		s.console.remark(answer)
-		answer = report.Patch(edit.Patch)
+		answer = report.Patch{Diff: edit.Patch, Of: answer}
 	}
 	codes := [...]exitCode{fencing.Unknown: exitUnknown, fencing.Safe: exitHolds, fencing.Fixed: exitHolds, fencing.Unfixable: exitBroken}
 	return answer, codes[result.Verdict], nil

@@ -23,6 +23,7 @@ import (
 type session struct {
 	commonFlags
 	console console
+	page    pageFile
 	exit    exitCode
 	// suite says that the files are litmus tests: many and small, in folders, and run in parallel.
 	suite bool
@@ -45,9 +46,13 @@ func (s *session) fileCommand(cmd *cobra.Command, analyse analysis) *cobra.Comma
 		case !cmd.Flags().Changed("max-memory"):
 			s.maxMemory = defaultMaxMemory()
 		}
+		if err := s.page.check(files); err != nil {
+			return err
+		}
 		tuneCollector(s.maxMemory)
 		s.console.json = s.json
 		s.eachFile(s.inputs(files), analyse)
+		s.writePage()
 		return nil
 	}
 	return cmd
@@ -73,6 +78,7 @@ func (s *session) eachFile(inputs []input, analyse analysis) {
 		for answers[i] = a; printed < len(answers) && answers[printed].report != nil; printed++ {
 			due := answers[printed]
 			s.exit, answers[printed] = s.exit.combine(due.code), answer{}
+			s.page.add(due.report)
 			if err := s.console.print(due.report, due.code == exitError); err != nil {
 				fmt.Fprintln(os.Stderr, "dualtso:", err)
 				s.exit, printed = exitError, len(answers)

@@ -32,6 +32,7 @@ Exit codes: 0 terminates, 1 diverges, 2 bad input or usage, 3 unknown.`,
 	}
 	cmd.PreRun = func(*cobra.Command, []string) { s.needsNoProperty = true }
 	fair := cmd.Flags().Bool("fair", false, "look for deadlocks, livelocks and starvation under fair scheduling")
+	s.page.register(cmd)
 
 	return s.fileCommand(cmd, func(ctx context.Context, file string) (report.Report, exitCode, error) {
 		prog, err := s.load(ctx, file)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ been replayed step by step. A file named - is standard input.
 Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 		Example: `  dualtso verify examples/dekker.tso
   dualtso verify -D FENCE=false examples/dekker.tso
+  dualtso verify -D FENCE=false --report dekker.html examples/dekker.tso
   dualtso verify --param examples/param/test_and_set.tso
   dualtso verify --certificate dekker.cert examples/dekker.tso
   dualtso verify --json --timeout 30s examples/*.tso`,
@@ -33,6 +35,7 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 	addChoice(cmd, choice[verify.Engine]{&engine, engines}, "engine", "search to run")
 	param := cmd.Flags().Bool("param", false, "decide safety for any number of anonymous copies")
 	proofPath := cmd.Flags().String("certificate", "", "save the proof of a safe program in `FILE`, for certify")
+	s.page.register(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, files []string) error {
 		switch {
 		case !cmd.Flags().Changed("certificate"):
@@ -40,6 +43,8 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 			return errors.New("--certificate needs the name of a file")
 		case len(files) > 1:
 			return errors.New("--certificate takes one program at a time")
+		case filepath.Clean(*proofPath) == filepath.Clean(s.page.path):
+			return errors.New("--certificate and --report need different files")
 		}
 		return nil
 	}

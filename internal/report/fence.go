@@ -139,7 +139,7 @@ func (r *fenceReport) fence(f fencing.Fence) fence {
 	if f.Keeps != nil {
 		described.Keeps = &order{f.Keeps.Process, r.access(f.Keeps.Write), r.access(f.Keeps.Later)}
 	}
-	if f.Without != nil {
+	if f.Without != nil && r.opts.Runs {
 		described.Without = newCounterexample(f.Without.Program, f.Without.Trace)
 	}
 	return described
@@ -195,7 +195,10 @@ func (p product) MarshalJSON() ([]byte, error) {
 }
 
 // Patch is a report whose text is nothing but a patch, byte for byte.
-type Patch string
+type Patch struct {
+	Diff string
+	Of   Report // the answer that the patch stands in for
+}
 
 // Text returns the patch.
-func (p Patch) Text(Style) string { return string(p) }
+func (p Patch) Text(Style) string { return p.Diff }

@@ -84,15 +84,12 @@ func foldBuffers(rows []row) []row {
 // newLayout gives the memory and the buffers at most stateRoom cells each.
 func newLayout(style Style, prog *program.Program, rows []row, heading string, stateRoom int) *layout {
 	l := &layout{style: style, memoryHeading: heading, lane: map[int]int{}, numberWidth: max(len("step"), len(strconv.Itoa(len(rows))))}
-	var processes []int
 	for _, r := range rows {
-		processes = append(processes, r.process)
 		l.lineWidth = max(l.lineWidth, len(strconv.Itoa(r.line)))
 	}
-	slices.Sort(processes)
 	longestName := len("process")
 	headingWidth := 0
-	for lane, p := range slices.Compact(processes) {
+	for lane, p := range participants(rows) {
 		name := cropStart(Escape(prog.Processes[p].Name), style.width()/6)
 		l.lane[p], l.names = lane, append(l.names, name)
 		longestName, headingWidth = max(longestName, cells(name)), max(headingWidth, cells(name)+1)
@@ -123,6 +120,16 @@ func newLayout(style Style, prog *program.Program, rows []row, heading string, s
 		l.pitch = max(0, min(l.actionWidth+gap, (room-l.actionWidth)/others))
 	}
 	return l
+}
+
+// participants returns the processes that have a row, in order.
+func participants(rows []row) []int {
+	processes := make([]int, len(rows))
+	for i, r := range rows {
+		processes[i] = r.process
+	}
+	slices.Sort(processes)
+	return slices.Compact(processes)
 }
 
 // columnWidth returns the width of a column whose items wrap at room cells, or 0 if it has none.

@@ -83,7 +83,12 @@ func (f fate) deed() string {
 }
 
 func (l *lasso) text(style Style, file string) string {
-	var end []string
+	text, _ := l.story(style, file, l.pos, l.Message, l.ending()...)
+	return text
+}
+
+// ending has a sentence for each process that goes on for ever.
+func (l *lasso) ending() (end []string) {
 	for _, f := range l.Processes {
 		where := "line "
 		if len(f.Lines) > 1 {
@@ -99,6 +104,5 @@ func (l *lasso) text(style Style, file string) string {
 	if !slices.ContainsFunc(l.Processes, func(f fate) bool { return f.State != blocked }) {
 		end = append(end, "No process can move any more.")
 	}
-	text, _ := l.story(style, file, l.pos, l.Message, end...)
-	return text
+	return end
 }

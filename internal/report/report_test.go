@@ -118,7 +118,9 @@ func TestBugWithoutStaleOvertake(t *testing.T) {
 func TestDisagreementShowsTheRun(t *testing.T) {
 	unsafe := ring(2, "x")
 	r := Comparison("ring.tso", program.TSO, verify.Comparison{Agreement: verify.Disagree, Results: []verify.Result{
-		{Verdict: verify.Safe, Engine: verify.Dual}, unsafe, {Engine: verify.Single, Reason: "interrupted"},
+		{Program: unsafe.Program, Verdict: verify.Safe, Engine: verify.Dual},
+		unsafe,
+		{Program: unsafe.Program, Engine: verify.Single, Reason: "interrupted"},
 	}})
 	golden(t, "disagree.txt", r.Text(Style{Width: 80}))
 	want := `"verdict":"disagree","model":"tso","dual":"safe","store":"unsafe","single":"unknown"`

@@ -17,13 +17,14 @@ const (
 	mostOvertakes  = 6
 )
 
+const noBufferNeeded = "This bug needs no store buffer: it also happens under sequential consistency."
+
 // text tells the story of the run: what broke, the source lines involved, the steps, and why the
 // store buffers made it possible. The explanation comes last, where it stays on the screen.
 func (c *counterexample) text(style Style, file string) string {
-	const noBuffer = "This bug needs no store buffer: it also happens under sequential consistency."
 	text, explained := c.story(style, file, c.trace.Violation.Pos, c.trace.Violation.Message, c.end())
 	if !explained {
-		text += "\n" + style.paragraph(noBuffer)
+		text += "\n" + style.paragraph(noBufferNeeded)
 	}
 	return text + "\n"
 }
@@ -117,43 +118,54 @@ func (c *counterexample) fact(leaf *program.Expr, memory []program.Value) string
 	return ""
 }
 
-// explanation has a sentence for each step that passed buffered writes to some effect. A loop that
-// repeats one is told once.
+// explanation has a sentence for each step that passed buffered writes to some effect.
 func (c *counterexample) explanation(style Style, numbers []int, passed [][]int) string {
-	where := func(index int) string { return fmt.Sprintf(" (step %d, line %d)", numbers[index], c.Steps[index].Line) }
-	told := map[string]bool{}
+	told := c.delays(passed)
 	text := ""
-	for index, stores := range passed {
-		passer := c.Steps[index]
-		lines := []int{passer.Process, passer.Line}
-		var writes []string
-		for _, store := range stores {
-			lines = append(lines, c.Steps[store].Line)
-			writes = append(writes, c.Steps[store].Accesses[0].binding.String()+where(store))
-		}
-		key := fmt.Sprint(lines)
-		if len(stores) == 0 || told[key] {
-			continue
-		}
-		if told[key] = true; len(told) > mostOvertakes {
-			continue
-		}
-		delay, pronoun := "%s's write %s was still in its store buffer", "it"
-		if len(writes) > 1 {
-			delay, pronoun = "%s's writes %s were still in its store buffer", "them"
-		}
-		deed := passer.Text + " block"
-		if c.trace.Events[index].Kind != tso.Block {
-			deed = passer.Accesses[0].Kind + " " + passer.Accesses[0].binding.String()
-		}
-		text += style.paragraph(
-			fmt.Sprintf(delay, passer.ProcessName, sentenceList(abridge(writes, mostInCell))),
-			"when its later "+deed+where(index)+" passed "+pronoun+".")
+	for _, index := range told[:min(len(told), mostOvertakes)] {
+		text += style.paragraph(c.delay(index, passed[index], numbers)...)
 	}
 	if len(told) > mostOvertakes {
 		text += style.paragraph("The table marks " + count(len(told)-mostOvertakes, "more such step") + " with \"!\".")
 	}
 	return text
+}
+
+// delays returns the steps that passed buffered writes. Of those that a loop repeats, it has the first.
+func (c *counterexample) delays(passed [][]int) (steps []int) {
+	seen := map[string]bool{}
+	for index, stores := range passed {
+		lines := []int{c.Steps[index].Process, c.Steps[index].Line}
+		for _, store := range stores {
+			lines = append(lines, c.Steps[store].Line)
+		}
+		if key := fmt.Sprint(lines); len(stores) > 0 && !seen[key] {
+			seen[key], steps = true, append(steps, index)
+		}
+	}
+	return steps
+}
+
+// delay says in two clauses that a step passed the given stores.
+func (c *counterexample) delay(index int, stores, numbers []int) []string {
+	where := func(index int) string { return fmt.Sprintf(" (step %d, line %d)", numbers[index], c.Steps[index].Line) }
+	var writes []string
+	for _, store := range stores {
+		writes = append(writes, c.Steps[store].Accesses[0].binding.String()+where(store))
+	}
+	delayed, pronoun := "%s's write %s was still in its store buffer", "it"
+	if len(writes) > 1 {
+		delayed, pronoun = "%s's writes %s were still in its store buffer", "them"
+	}
+	passer := c.Steps[index]
+	deed := passer.Text + " block"
+	if c.trace.Events[index].Kind != tso.Block {
+		deed = passer.Accesses[0].Kind + " " + passer.Accesses[0].binding.String()
+	}
+	return []string{
+		fmt.Sprintf(delayed, passer.ProcessName, sentenceList(abridge(writes, mostInCell))),
+		"when its later " + deed + where(index) + " passed " + pronoun + ".",
+	}
 }
 
 // passed returns, for each step, the buffered stores that it passed to some effect.

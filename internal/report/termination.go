@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/termination"
 )
@@ -29,6 +30,7 @@ type terminationReport struct {
 	Loops          []site   `json:"loops,omitempty"` // that the argument leaves open
 	Lasso          *lasso   `json:"lasso,omitempty"`
 
+	model  program.Model
 	prog   *program.Program
 	result termination.Result
 }
@@ -46,7 +48,7 @@ func Termination(file string, prog *program.Program, opts termination.Options, r
 		header: header{file, result.Verdict.String()}, Model: opts.Model.String(), Fair: opts.Fair,
 		Assumption: unfairAssumption, Method: "causal argument", Reason: result.Reason,
 		Configurations: result.Configurations, Seconds: result.Elapsed.Seconds(), MemoryBytes: result.Memory,
-		prog: prog, result: result,
+		model: opts.Model, prog: prog, result: result,
 	}
 	if opts.Fair {
 		t.Assumption = fairAssumption
@@ -95,7 +97,7 @@ func (t terminationReport) graphProof() []string {
 	return proof
 }
 
-func (t terminationReport) Text(style Style) string {
+func (t terminationReport) details() string {
 	details := t.Method + ", "
 	switch {
 	case t.result.Verdict == termination.Unknown:
@@ -105,11 +107,18 @@ func (t terminationReport) Text(style Style) string {
 	default:
 		details += Duration(t.result.Elapsed)
 	}
-	if t.Model != program.TSO.String() {
+	if t.model != program.TSO {
 		details = t.Model + ", " + details
 	}
-	tones := [...]tone{termination.Unknown: warning, termination.Terminates: good, termination.Diverges: bad}
-	text := t.headline(style, tones[t.result.Verdict], t.Reason, details) + style.paragraph(t.Assumption)
+	return details
+}
+
+func (t terminationReport) tone() tone {
+	return [...]tone{termination.Unknown: warning, termination.Terminates: good, termination.Diverges: bad}[t.result.Verdict]
+}
+
+func (t terminationReport) Text(style Style) string {
+	text := t.headline(style, t.tone(), t.Reason, t.details()) + style.paragraph(t.Assumption)
 	for _, n := range t.Notes {
 		text += fmt.Sprintf("%s:%d: %s: %s\n", Escape(t.File), n.Line, style.paint(warning, "note"), Escape(n.Message))
 	}
@@ -119,28 +128,37 @@ func (t terminationReport) Text(style Style) string {
 	if t.Lasso != nil {
 		text += "\n" + t.Lasso.text(style, t.File) + "\n"
 	}
-	return text + t.openLoops(style)
+	return text + t.openLoopsText(style)
+}
+
+// complaint is a sentence about a place.
+type complaint struct {
+	pos  ast.Pos
+	text string
 }
 
 // openLoops names each loop once, with the processes that run it.
-func (t terminationReport) openLoops(style Style) (text string) {
-	var lines []int
+func (t terminationReport) openLoops() (complaints []complaint) {
+	names := map[int][]string{}
+	for _, loop := range t.Loops {
+		names[loop.Line] = append(names[loop.Line], loop.ProcessName)
+	}
 	for i, loop := range t.Loops {
-		if slices.Contains(lines, loop.Line) {
-			continue
+		if runners, first := names[loop.Line]; first {
+			text := "no argument bounds this loop of " + sentenceList(abridge(slices.Compact(runners), mostInCell))
+			complaints = append(complaints, complaint{t.result.Argument.Open[i].Pos, text})
+			delete(names, loop.Line)
 		}
-		if lines = append(lines, loop.Line); len(lines) > mostInCell {
+	}
+	return complaints
+}
+
+func (t terminationReport) openLoopsText(style Style) (text string) {
+	for i, c := range t.openLoops() {
+		if i == mostInCell {
 			return text + style.paragraph("--json lists the other loops.")
 		}
-		var names []string
-		for _, other := range t.Loops[i:] {
-			if other.Line == loop.Line {
-				names = append(names, other.ProcessName)
-			}
-		}
-		pos := t.result.Argument.Open[i].Pos
-		text += place(t.File, t.prog.Source, pos) + ": no argument bounds this loop of " +
-			Escape(sentenceList(abridge(slices.Compact(names), mostInCell))) + "\n" + excerpt(style, t.prog.Source, pos)
+		text += place(t.File, t.prog.Source, c.pos) + ": " + Escape(c.text) + "\n" + excerpt(style, t.prog.Source, c.pos)
 	}
 	return text
 }

@@ -77,21 +77,22 @@ type verification struct {
 	Processes int    `json:"processes,omitempty"` // the fewest that show the bug, if their number was free
 	search
 
+	model program.Model
 	param bool
 }
 
 // Verification reports the result of verify.Verify.
 func Verification(file string, opts verify.Options, result verify.Result) Report {
-	v := verification{header: header{file, result.Verdict.String()}, Model: opts.Model.String(), search: newSearch(result), param: opts.Param}
+	v := verification{header: header{file, result.Verdict.String()}, Model: opts.Model.String(), search: newSearch(result), model: opts.Model, param: opts.Param}
 	if opts.Param && result.Verdict == verify.Unsafe {
 		v.Processes = len(result.Program.Processes)
 	}
 	return v
 }
 
-func (v verification) Text(style Style) string {
+func (v verification) details() string {
 	details := v.Engine + " engine, " + v.effort()
-	if v.Model != program.TSO.String() {
+	if v.model != program.TSO {
 		details = v.Model + ", " + details
 	}
 	if v.Processes > 0 {
@@ -99,7 +100,11 @@ func (v verification) Text(style Style) string {
 	} else if v.param {
 		details = "for any number of processes, " + details
 	}
-	text := v.headline(style, v.tone(), v.Reason, details) + noteLines(style, v.File, v.result.Program.Source, v.result.Notes)
+	return details
+}
+
+func (v verification) Text(style Style) string {
+	text := v.headline(style, v.tone(), v.Reason, v.details()) + noteLines(style, v.File, v.result.Program.Source, v.result.Notes)
 	if v.counterexample != nil {
 		text += "\n" + v.counterexample.text(style, v.File)
 	}
