@@ -19,11 +19,10 @@ type Source struct {
 
 // NewSource indexes the lines of text.
 func NewSource(name, text string) *Source {
-	s := &Source{Name: name, Text: text, lineStarts: []int{0}}
-	for i := range len(text) {
-		if text[i] == '\n' {
-			s.lineStarts = append(s.lineStarts, i+1)
-		}
+	s := &Source{Name: name, Text: text, lineStarts: make([]int, 1, 1+strings.Count(text, "\n"))}
+	for start := 0; len(s.lineStarts) < cap(s.lineStarts); {
+		start += strings.IndexByte(text[start:], '\n') + 1
+		s.lineStarts = append(s.lineStarts, start)
 	}
 	return s
 }

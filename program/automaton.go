@@ -25,8 +25,9 @@ type Automaton struct {
 	index        map[string]State
 	escapes      map[EdgeID]bool
 
-	key           []byte
-	current, next []Value
+	key                    []byte
+	current, next, stepped []Value
+	branches               []State
 }
 
 // State numbers a local state of an Automaton.
@@ -85,9 +86,12 @@ func newAutomaton(m *Machine, processes []int, seen watch) *Automaton {
 		insideBlock:  code.InsideBlock(),
 		watchedNodes: make([]bool, len(code.Nodes)),
 		watchedRegs:  slices.Compact(seen.regs),
-		states:       []*stateInfo{Failed: {expanded: true}, Beyond: {expanded: true}},
+		states:       append(make([]*stateInfo, 0, 16), &m.sink, &m.sink),
 		index:        map[string]State{},
 		escapes:      map[EdgeID]bool{},
+	}
+	for _, scratch := range [...]*[]Value{&a.current, &a.next, &a.stepped} {
+		*scratch = carve(&m.values, len(code.Registers), 64)
 	}
 	for _, node := range seen.nodes {
 		a.watchedNodes[node] = true
@@ -205,7 +209,10 @@ func (a *Automaton) intern(node int, regs []Value, stuck bool) State {
 	if !ok {
 		s = State(len(a.states))
 		a.index[string(a.key)] = s
-		a.states = append(a.states, &stateInfo{local: Local{node, slices.Clone(regs)}, stuck: stuck})
+		info := &carve(&a.machine.infos, 1, 16)[0]
+		info.local, info.stuck = Local{node, carve(&a.machine.values, len(regs), 64)}, stuck
+		copy(info.local.Regs, regs)
+		a.states = append(a.states, info)
 	}
 	return s
 }
@@ -224,23 +231,22 @@ func (a *Automaton) Transitions(s State) []Transition {
 func (a *Automaton) expand(s State, info *stateInfo) {
 	info.expanded = true
 	inside := a.insideBlock[info.local.Node]
-	branches := []State{s}
+	a.branches = append(a.branches[:0], s)
 	follow := func(to State) {
 		switch {
-		case to == disabled || slices.Contains(branches, to):
-		case to > Beyond && len(branches) < maxInlined && (inside || a.machine.merge && a.Hides(to, s)):
-			branches = append(branches, to)
+		case to == disabled || slices.Contains(a.branches, to):
+		case to > Beyond && len(a.branches) < maxInlined && (inside || a.machine.merge && a.Hides(to, s)):
+			a.branches = append(a.branches, to)
 		default:
 			info.transitions = append(info.transitions, Transition{Op: Skip, To: to, from: s})
 		}
 	}
-	var regs []Value
-	for i := 0; i < len(branches); i++ {
-		local := a.states[branches[i]].local
+	for i := 0; i < len(a.branches); i++ {
+		local := a.states[a.branches[i]].local
 		edges := a.Code.Nodes[local.Node].Edges
 		for k := range edges {
 			edge, id := &edges[k], EdgeID{local.Node, k}
-			regs = append(regs[:0], local.Regs...)
+			regs := append(a.stepped[:0], local.Regs...)
 			effect := a.machine.Program.Step(a.Code, edge, regs)
 			transition := Transition{Op: edge.Op, Cell: effect.Cell, Value: effect.Value, from: s}
 			switch {

@@ -24,6 +24,11 @@ type Machine struct {
 	width    int
 	round    int
 	narrowed bool
+
+	sink stateInfo // of Failed and Beyond
+	// The states of all automata are carved from these.
+	infos  []stateInfo
+	values []Value
 }
 
 // MachineOptions configures a Machine. The zero value uses no symmetry.
@@ -53,6 +58,7 @@ func NewMachine(p *Program, m *meter.Meter, opts MachineOptions) *Machine {
 		Program:  p,
 		RoleOf:   make([]int, len(p.Processes)),
 		meter:    m,
+		sink:     stateInfo{expanded: true},
 		monotone: p.Monotone(),
 		round:    opts.Round,
 		merge:    !opts.KeepLocalSteps,

@@ -203,7 +203,7 @@ func (u *unfolder) Arrive(move Move) {
 		rule.Writes = u.summarise(move.Accesses, func(i int, a Access) bool {
 			return a.Write && !slices.ContainsFunc(move.Accesses[i+1:], func(b Access) bool { return b.Write && b.Cell == a.Cell })
 		})
-		rule.accesses = carve(&u.accesses, len(move.Accesses))
+		rule.accesses = carve(&u.accesses, len(move.Accesses), 256)
 		copy(rule.accesses, move.Accesses)
 	} else if move.Op == Store {
 		rule.Op = Skip
@@ -213,7 +213,7 @@ func (u *unfolder) Arrive(move Move) {
 }
 
 func (u *unfolder) summarise(accesses []Access, keep func(int, Access) bool) []Fact {
-	facts := carve(&u.facts, len(accesses))[:0]
+	facts := carve(&u.facts, len(accesses), 256)[:0]
 	for i, a := range accesses {
 		if keep(i, a) {
 			facts = append(facts, Fact{int32(a.Cell), u.addValue(a.Cell, a.Value)})
@@ -223,10 +223,10 @@ func (u *unfolder) summarise(accesses []Access, keep func(int, Access) bool) []F
 	return facts
 }
 
-// carve cuts n elements off *pool, to spare the many small slices of rules an allocation each.
-func carve[T Fact | Access](pool *[]T, n int) []T {
+// carve cuts n elements off *pool, which grows by chunks, to spare many small slices an allocation each.
+func carve[T Fact | Access | Value | stateInfo](pool *[]T, n, chunk int) []T {
 	if len(*pool) < n {
-		*pool = make([]T, max(n, 256))
+		*pool = make([]T, max(n, chunk))
 	}
 	piece := (*pool)[:n:n]
 	*pool = (*pool)[n:]

@@ -33,7 +33,7 @@ type layout struct {
 }
 
 func newLayout(m *program.Machine) *layout {
-	var roles [][]int
+	roles := make([][]int, 0, len(m.Roles))
 	for _, role := range m.Roles {
 		roles = append(roles, role.Processes)
 	}

@@ -103,9 +103,12 @@ func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *sea
 			futures:    make([]*outlook, len(p.Processes)),
 			agents:     make([]agent, 2*len(p.Processes)),
 			scratch:    make([]program.Access, 0, 32),
+			successors: make([]successor, 0, 2*len(p.Processes)),
+			accesses:   make([]program.Access, 0, 2*len(p.Processes)),
 		},
 		visited:    newTable(),
 		firstBound: firstBound,
+		key:        make([]byte, 0, 32),
 		maxBytes:   opts.MaxBytes,
 		env:        program.Env{Locals: make([]program.Local, len(p.Processes))},
 		hasFinal:   slices.ContainsFunc(p.Properties, func(p program.Property) bool { return p.Kind == program.Final }),
@@ -134,7 +137,7 @@ func (s *search) start() config {
 // run reports whether it found a violation, which is then the last configuration stored.
 func (s *search) run() bool {
 	s.bound = s.firstBound
-	s.visited.add(s.layout.pack(nil, &s.current), -1)
+	s.visited.add(s.layout.pack(s.key, &s.current), -1)
 	s.meter.Stored.Add(1)
 	if slices.ContainsFunc(s.current.threads, func(t thread) bool { return t.state == program.Failed }) {
 		return true

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -100,5 +101,7 @@ func read(file string) ([]byte, error) {
 		}
 		defer in.Close()
 	}
-	return io.ReadAll(io.LimitReader(in, parser.MaxFileSize+1))
+	data := bytes.NewBuffer(make([]byte, 0, 3*bytes.MinRead)) // most litmus tests then take one read
+	_, err := data.ReadFrom(io.LimitReader(in, parser.MaxFileSize+1))
+	return data.Bytes(), err
 }

@@ -39,7 +39,7 @@ func FinalStates(file string, q *program.Question, model program.Model, result l
 		return f
 	}
 	f.Holds, f.States = &f.result.Holds, make([]string, len(result.States))
-	var line []byte
+	line := make([]byte, 0, 256)
 	for i, state := range result.States {
 		line = appendState(line[:0], q.Shown, state.Values)
 		if f.States[i] = string(line); state.Relaxed {

@@ -57,6 +57,9 @@ func (s Style) paragraph(clauses ...string) string {
 
 // Escape spells out control characters, direction marks and invalid bytes as Go would.
 func Escape(text string) string {
+	if !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return text
+	}
 	var b strings.Builder
 	for len(text) > 0 {
 		c, size := utf8.DecodeRuneInString(text)
