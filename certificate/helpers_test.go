@@ -82,3 +82,13 @@ func prove(ctx context.Context, t testing.TB, p *program.Program, opts verify.Op
 	}
 	return verify.Safe, text
 }
+
+// proveFixed returns a backward proof of a safe program.
+func proveFixed(t testing.TB, p *program.Program) string {
+	t.Helper()
+	verdict, text := prove(t.Context(), t, p, verify.Options{Engine: verify.Dual})
+	if verdict != verify.Safe {
+		t.Fatalf("%s is %v", p.Source.Name, verdict)
+	}
+	return text
+}

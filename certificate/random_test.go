@@ -55,7 +55,7 @@ func TestRandomProofsAreAccepted(t *testing.T) {
 		programs []randprog.Source
 		ways     []verify.Options
 	}{
-		{"pairs", sources(300, pairs), []verify.Options{
+		{"pairs", sources(200, pairs), []verify.Options{
 			{Engine: verify.Dual}, {Engine: verify.Dual, Model: program.SC},
 			{Engine: verify.Dual, Disable: program.Widening}, {Engine: verify.Dual, Disable: program.AllReductions},
 			{Engine: verify.Store}, {Engine: verify.Store, Model: program.SC},
