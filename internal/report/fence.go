@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/fencing"
@@ -84,6 +85,9 @@ func Fencing(file string, opts fencing.Options, result fencing.Result, edit Edit
 		header: header{file, result.Verdict.String()},
 		Model:  opts.Verify.Model.String(), At: opts.At.String(), Reason: result.Reason, Sets: product{nil},
 		Searches: result.Searches, Seconds: result.Elapsed.Seconds(), Edit: edit, result: result, opts: opts,
+	}
+	if !utf8.ValidString(edit.Patch) {
+		r.Patch = "" // JSON would spoil it
 	}
 	r.Removable, r.Unchecked, r.Notes = r.existing(result.Removable), r.existing(result.Unchecked), newNotes(r.source(), result.Notes)
 	if result.Verdict == fencing.Unfixable {
