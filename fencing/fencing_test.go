@@ -165,6 +165,20 @@ never count(Worker@critical) > 1`)
 	}
 }
 
+// The writer's buffer grows without bound, but the store-store fence makes its runs those of TSO.
+func TestEndlessBufferUnderPSO(t *testing.T) {
+	file := parse(t, "a.tso", `shared data, ready: bool
+process Writer {
+    data = true
+    loop { ready = !ready }
+}
+process Reader { await ready; assert data }`)
+	result := find(t, file, Options{Verify: verify.Options{Model: program.PSO}})
+	if result.Verdict != Fixed || spellLines(file.Source)(result.Fences) != "{P0:3}" || result.Fences[0].Kind != StoreStore {
+		t.Errorf("got %v with %+v", result.Verdict, result.Fences)
+	}
+}
+
 func TestRemovable(t *testing.T) {
 	for name, test := range map[string]struct {
 		text  string
