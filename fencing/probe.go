@@ -19,24 +19,27 @@ import (
 
 func probe(ctx context.Context, file *ast.File, opts Options) (*template, error) {
 	gaps, err := fittingGaps(ctx, file)
-	for err == nil {
+	for ; err == nil; err = context.Cause(ctx) {
 		filled := fillAll(file, gaps)
-		var prog *program.Program
-		if prog, err = compileText(file, filled.text, opts); err != nil {
-			// The error is about a text that the user has never seen.
-			if e, ok := errors.AsType[*ast.Error](err); ok {
-				err = fmt.Errorf("with a fence at every place, %s; try --at writes", e.Message)
+		prog, err := compileText(file, filled.text, opts)
+		var refused map[*gap]bool
+		switch mistake, _ := errors.AsType[*ast.Error](err); {
+		case err == nil:
+			t := probed(prog, &filled, opts)
+			if refused = t.disturbing(); len(refused) == 0 {
+				relocate(prog, &filled, file.Source)
+				return t, nil
 			}
-			break
+		case mistake == nil:
+			return nil, err
+		case filled.gapAt[mistake.Pos] != nil && strings.Contains(mistake.Message, "snapshot"):
+			// A procedure that a snapshot calls can hold no fence.
+			refused = map[*gap]bool{filled.gapAt[mistake.Pos]: true}
+		default:
+			// Its position is in a text that the user has never seen.
+			return nil, fmt.Errorf("with a fence at every place, %s; try --at writes", mistake.Message)
 		}
-		t := probed(prog, &filled, opts)
-		disturbing := t.disturbing()
-		if len(disturbing) == 0 {
-			relocate(prog, &filled, file.Source)
-			return t, nil
-		}
-		gaps = slices.DeleteFunc(gaps, func(g *gap) bool { return disturbing[g] })
-		err = context.Cause(ctx)
+		gaps = slices.DeleteFunc(gaps, func(g *gap) bool { return refused[g] })
 	}
 	return nil, err
 }
