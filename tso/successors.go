@@ -109,6 +109,8 @@ func (s *system) Load(p program.Pause) {
 		p.Resume(s.from.memory[cell], s)
 		return
 	}
+	// The first load settles the value for everyone, so it conflicts with other loads as a store does.
+	s.agents[runner(s.process)].writes |= cellBit(cell)
 	values, all := s.machine.Choices(s.machine.Program.Cells[cell].Domain)
 	s.hitBeyond = s.hitBeyond || !all
 	for v := range values {
