@@ -171,7 +171,7 @@ func (c *compiler) owned(e *ast.Owned) program.Ref {
 
 func (c *compiler) pointer(e *ast.Pointer) program.Ref {
 	index := c.typed(e.Index, integer)
-	if lo, hi := c.bounds(index); max(lo, 0) > min(hi, program.Value(c.rmm.globals-1)) {
+	if values := c.bounds(index); max(values.Lo, 0) > min(values.Hi, program.Value(c.rmm.globals-1)) {
 		c.fail(e.Start, fmt.Sprintf("this pointer never names one of the %d global variable(s)", c.rmm.globals),
 			"pointers count the globals from 0, in the order of their declarations")
 	}
@@ -185,23 +185,12 @@ func (c *compiler) pointer(e *ast.Pointer) program.Ref {
 }
 
 // bounds encloses the values of e, which adds and subtracts registers and constants.
-func (c *compiler) bounds(e *program.Expr) (lo, hi program.Value) {
+func (c *compiler) bounds(e *program.Expr) program.Domain {
 	switch e.Op {
 	case program.Const:
-		return e.Value, e.Value
+		return program.Domain{Lo: e.Value, Hi: e.Value}
 	case program.Register:
-		domain := c.registers[e.Ref.Base].Domain
-		return domain.Lo, domain.Hi
+		return c.registers[e.Ref.Base].Domain
 	}
-	xLo, xHi := c.bounds(e.Args[0])
-	yLo, yHi := c.bounds(e.Args[1])
-	if e.Op == program.Sub {
-		yLo, yHi = yHi, yLo
-	}
-	lo, loStatus := program.Apply(e.Op, xLo, yLo)
-	hi, hiStatus := program.Apply(e.Op, xHi, yHi)
-	if loStatus != program.OK || hiStatus != program.OK {
-		return program.Integers.Lo, program.Integers.Hi
-	}
-	return lo, hi
+	return c.bounds(e.Args[0]).Enclose(e.Op, c.bounds(e.Args[1]))
 }

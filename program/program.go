@@ -34,6 +34,19 @@ var Integers = Domain{Lo: math.MinInt64, Hi: math.MaxInt64}
 // Contains reports whether v lies in d.
 func (d Domain) Contains(v Value) bool { return d.Lo <= v && v <= d.Hi }
 
+// Enclose returns bounds on "x op y" for x in d and y in other. The operator is Add or Sub.
+func (d Domain) Enclose(op Operator, other Domain) Domain {
+	if op == Sub {
+		other.Lo, other.Hi = other.Hi, other.Lo
+	}
+	lo, loStatus := Apply(op, d.Lo, other.Lo)
+	hi, hiStatus := Apply(op, d.Hi, other.Hi)
+	if loStatus != OK || hiStatus != OK {
+		return Integers
+	}
+	return Domain{Lo: lo, Hi: hi}
+}
+
 // Format spells v as the source would.
 func (d Domain) Format(v Value) string {
 	switch {

@@ -83,10 +83,8 @@ func (s *session) formatOf(file string) (format parser.Format, known bool) {
 	switch {
 	case s.format.name != "":
 		return s.format.format, true
-	case file == standardInput && s.suite:
-		return parser.Litmus, true
 	case file == standardInput:
-		return parser.TSO, true
+		return s.piped, true
 	}
 	return parser.FormatOf(file)
 }

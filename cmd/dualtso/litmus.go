@@ -26,7 +26,7 @@ Exit codes: 0 every test ran, whatever it observed; 2 bad input or usage;
 		Example: `  dualtso litmus examples/litmus
   dualtso litmus --model sc examples/litmus/sb.litmus
   dualtso litmus examples/sb.tso`,
-		PreRun: func(*cobra.Command, []string) { s.suite = true },
+		PreRun: func(*cobra.Command, []string) { s.suite, s.piped = true, parser.Litmus },
 	}
 	return s.fileCommand(cmd, func(ctx context.Context, file string) (report.Report, exitCode, error) {
 		prog, err := s.load(ctx, file)

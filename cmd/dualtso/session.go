@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dualtso/dualtso/internal/report"
+	"github.com/dualtso/dualtso/parser"
 	"github.com/dualtso/dualtso/verify"
 )
 
@@ -27,6 +28,8 @@ type session struct {
 	exit    exitCode
 	// suite says that the files are litmus tests: many and small, in folders, and run in parallel.
 	suite bool
+	// piped is the format of standard input, unless --format gives another.
+	piped parser.Format
 	// needsNoProperty says that the command has a question of its own.
 	needsNoProperty bool
 }
