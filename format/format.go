@@ -17,10 +17,17 @@ import (
 // Source returns the formatted text of a .tso file, with the line ending of its first line. The file
 // must parse, but need not compile. An error is an *ast.Error.
 func Source(source *ast.Source) (string, error) {
-	pieces, err := split(source)
+	var pieces []piece
+	err := scan(source, func(p piece) {
+		if len(pieces) == cap(pieces) {
+			pieces = slices.Grow(pieces, len(pieces)) // append alone would copy a long list five times over
+		}
+		pieces = append(pieces, p)
+	})
 	if err != nil {
 		return "", err
 	}
+	setGaps(pieces)
 	text, fits := render(arrange(pieces), lineEnding(source.Text))
 	if !fits {
 		return "", &ast.Error{Source: source, Message: fmt.Sprintf("once formatted, the text is larger than the limit of %d MiB", parser.MaxFileSize>>20)}
@@ -28,8 +35,7 @@ func Source(source *ast.Source) (string, error) {
 	if text == source.Text {
 		return text, nil
 	}
-	again, err := split(ast.NewSource(source.Name, text))
-	if err != nil || !slices.EqualFunc(pieces, again, func(a, b piece) bool { return a.Text == b.Text && a.StartsStatement == b.StartsStatement }) {
+	if !consistsOf(ast.NewSource(source.Name, text), pieces) {
 		return "", &ast.Error{Source: source, Message: "internal error: formatting would change the program"}
 	}
 	return text, nil
@@ -38,35 +44,37 @@ func Source(source *ast.Source) (string, error) {
 // piece is a comment, or a token other than ";".
 type piece struct {
 	parser.Token
-	comment bool
-	breaks  int    // line breaks before it
-	gap     string // what sets it off from the piece before it, if they share a line
+	breaks uint8 // line breaks before it, up to the two of a blank line
+	gap    gap   // before it, unless it starts a line
 }
 
-func split(source *ast.Source) ([]piece, error) {
-	tokens, comments, err := parser.Tokens(source)
-	if err != nil {
-		return nil, err
-	}
-	pieces := make([]piece, 0, len(tokens)+len(comments))
-	end, breaks := ast.Pos(1), 0
-	for len(tokens)+len(comments) > 0 {
-		var p piece
-		if len(tokens) == 0 || len(comments) > 0 && comments[0].Start < tokens[0].Start {
-			p.Span, p.comment, comments = comments[0], true, comments[1:]
-			p.Text = trimLines(source.Text[p.Start-1 : p.End-1])
-		} else {
-			p.Token, tokens = tokens[0], tokens[1:]
-		}
-		space := source.Text[end-1 : p.Start-1]
+// scan visits the pieces of source, without their gaps.
+func scan(source *ast.Source, visit func(piece)) error {
+	end, breaks, previous := ast.Pos(1), 0, ""
+	return parser.Tokens(source, func(t parser.Token) {
+		space := source.Text[end-1 : t.Start-1]
 		breaks = max(breaks, strings.Count(space, "\n")+strings.Count(space, "\r")-strings.Count(space, "\r\n"))
-		if end = p.End; p.Text != ";" {
-			p.breaks, breaks = breaks, 0
-			pieces = append(pieces, p)
+		switch end = t.End; {
+		case t.Text == ";":
+			return
+		case t.Comment:
+			t.Text = trimLines(t.Text)
+		default:
+			// The "if" of an "else if" is a statement to the grammar, but not to a reader.
+			t.StartsStatement, previous = t.StartsStatement && previous != "else", t.Text
 		}
-	}
-	setGaps(pieces)
-	return pieces, nil
+		visit(piece{Token: t, breaks: uint8(min(breaks, 2))})
+		breaks = 0
+	})
+}
+
+func consistsOf(source *ast.Source, pieces []piece) bool {
+	same, seen := true, 0
+	err := scan(source, func(p piece) {
+		same = same && seen < len(pieces) && p.Text == pieces[seen].Text && p.StartsStatement == pieces[seen].StartsStatement
+		seen++
+	})
+	return err == nil && same && seen == len(pieces)
 }
 
 // trimLines drops the blanks that end the lines of a comment, and leaves "\n" between them.

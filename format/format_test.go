@@ -119,7 +119,12 @@ func TestExamplesAreFormatted(t *testing.T) {
 
 // mangle puts random layout between the tokens of text, and keeps its meaning.
 func mangle(t *testing.T, text string, random *rand.Rand) string {
-	tokens, _, err := parser.Tokens(ast.NewSource("test.tso", text))
+	var tokens []parser.Token
+	err := parser.Tokens(ast.NewSource("test.tso", text), func(token parser.Token) {
+		if !token.Comment {
+			tokens = append(tokens, token)
+		}
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,7 +177,7 @@ func FuzzSource(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, _, err := parser.Tokens(ast.NewSource("test.tso", text)); err == nil {
+		if err := parser.Tokens(ast.NewSource("test.tso", text), func(parser.Token) {}); err == nil {
 			check(t, text)
 		}
 	})

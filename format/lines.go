@@ -37,7 +37,7 @@ func arrange(pieces []piece) []line {
 	for i := 0; i < len(pieces); {
 		end := i + 1
 		switch p := pieces[i]; {
-		case p.comment:
+		case p.Comment:
 			a.placeComment(i)
 		case p.StartsStatement:
 			a.placeStatement(i)
@@ -56,7 +56,7 @@ func (a *arranger) current() *line { return &a.lines[len(a.lines)-1] }
 
 func (a *arranger) add(i int) {
 	l := a.current()
-	l.pieces, l.hasCode = a.pieces[i-len(l.pieces):i+1], l.hasCode || !a.pieces[i].comment
+	l.pieces, l.hasCode = a.pieces[i-len(l.pieces):i+1], l.hasCode || !a.pieces[i].Comment
 	switch a.pieces[i].Text {
 	case "{":
 		a.depth++
@@ -72,11 +72,11 @@ func (a *arranger) add(i int) {
 // breakBefore starts a line with piece i. A blank line stays, except at either end of a block.
 func (a *arranger) breakBefore(i, indent int) {
 	p := a.pieces[i]
-	blank := i > 0 && (a.afterBlock || p.breaks > 1 && p.Text != "}" && a.pieces[i-1].Text != "{")
-	if a.depth == 0 && (blank || i > 0 && a.current().hasCode) && (p.comment || p.StartsStatement) {
+	spaced := i > 0 && (a.afterBlock || p.breaks > 1 && p.Text != "}" && a.pieces[i-1].Text != "{")
+	if a.depth == 0 && (spaced || i > 0 && a.current().hasCode) && (p.Comment || p.StartsStatement) {
 		a.declaration = len(a.lines)
 	}
-	a.lines, a.afterBlock = append(a.lines, line{indent: indent, blankBefore: blank}), false
+	a.lines, a.afterBlock = append(a.lines, line{indent: indent, blankBefore: spaced}), false
 }
 
 func (a *arranger) placeComment(i int) {
@@ -90,7 +90,7 @@ func (a *arranger) isLabel(i int) bool {
 		return false
 	}
 	for _, p := range a.pieces[i+1:] {
-		if !p.comment {
+		if !p.Comment {
 			return p.Text == ":"
 		}
 	}
@@ -104,7 +104,7 @@ func (a *arranger) placeStatement(i int) {
 	case i == 0 || a.pieces[i].breaks > 0 || a.current().hasCode:
 		a.breakBefore(i, a.depth)
 	default:
-		a.pieces[i].gap = " " // after a comment that opens the line
+		a.pieces[i].gap = blank // after a comment that opens the line
 	}
 }
 
@@ -122,7 +122,7 @@ func (a *arranger) placeToken(i int) {
 		}
 	case p.breaks == 0:
 	case p.Text == "{" || previous.Text == "else" || p.Text == "else" || p.Text == "or":
-		if previous.comment {
+		if previous.Comment {
 			a.breakBefore(i, a.depth)
 		}
 	case p.Text == ")" || p.Text == "]":
@@ -142,9 +142,9 @@ func (a *arranger) endOfOneLiner(start int) (end int) {
 			if depth == 0 && (p.StartsStatement || p.Text == "}") {
 				break
 			}
-			width, broken = width+len(p.gap), broken || p.breaks > 0
+			width, broken = width+len(p.gap.text()), broken || p.breaks > 0
 		}
-		if width += len(p.Text); p.comment {
+		if width += len(p.Text); p.Comment {
 			broken = broken || strings.Contains(p.Text, "\n")
 			continue
 		}
@@ -169,7 +169,7 @@ func (l line) parts() (code, remark string) {
 	var b strings.Builder
 	b.WriteString(strings.Repeat(indentation, l.indent) + pieces[0].Text)
 	for _, p := range pieces[1:] {
-		b.WriteString(p.gap)
+		b.WriteString(p.gap.text())
 		b.WriteString(p.Text)
 	}
 	return b.String(), remark

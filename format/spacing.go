@@ -2,23 +2,30 @@ package format
 
 import "strings"
 
-// setGaps decides what stands between neighbours on one line. It also unmarks the "if" of an
-// "else if", which the grammar takes for a statement and a reader does not.
+// gap is what stands between neighbours on one line.
+type gap uint8
+
+const (
+	blank gap = iota
+	nothing
+	semicolon
+)
+
+func (g gap) text() string { return [...]string{blank: " ", nothing: "", semicolon: "; "}[g] }
+
 func setGaps(pieces []piece) {
 	var earlier, previous piece // the last two tokens
 	for i := range pieces {
 		p := &pieces[i]
-		p.gap = " "
-		if p.comment {
+		if p.Comment {
 			continue
 		}
-		p.StartsStatement = p.StartsStatement && previous.Text != "else"
 		switch {
 		case p.StartsStatement && previous.Text != "{":
-			p.gap = "; "
-		case i == 0 || pieces[i-1].comment:
+			p.gap = semicolon
+		case i == 0 || pieces[i-1].Comment:
 		case touches(earlier, previous, *p):
-			p.gap = ""
+			p.gap = nothing
 		}
 		earlier, previous = previous, *p
 	}
