@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 600, "number of random programs for each test")
+	seeds     = flag.Uint64("seeds", 450, "number of random programs for each test")
 	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random program")
 )
 

@@ -1,6 +1,7 @@
 package termination
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/tso"
+	"github.com/dualtso/dualtso/verify"
 )
 
 // The graph is explored in rounds with ever wider limits. A round in which no move is cut off runs
@@ -20,17 +22,30 @@ const (
 	// lookFactor keeps the cost of all looks within a third of that of the last.
 	lookFactor = 4
 	afterCut   = 1 << 24
-	// deepBuffer is a bound that, once hit, suggests that no bound will do.
-	deepBuffer = 16
 )
 
 // limit confines one round.
 type limit struct {
 	buffer int
 	margin program.Value // by which a value may exceed those that the program spells out
+	whole  uint64        // the size up to which an arbitrary choice tries every value
+	// hopeless holds the cuts that, met in an earlier round, make this one short from the start.
+	hopeless tso.Cut
 }
 
-func limits() []limit { return []limit{{2, 8}, {4, 1 << 6}, {deepBuffer, 1 << 10}, {1 << 8, 1 << 17}} }
+const (
+	deepBuffer = 16
+	maxWhole   = 1 << 20
+)
+
+func limits() []limit {
+	return []limit{
+		{buffer: 2, margin: 8, whole: 1 << 8},
+		{buffer: 4, margin: 1 << 6, whole: 1 << 12},
+		{buffer: deepBuffer, margin: 1 << 10, whole: maxWhole},
+		{buffer: 1 << 8, margin: 1 << 17, whole: maxWhole, hopeless: tso.CutBuffer | tso.CutValue},
+	}
+}
 
 // search sets the verdict from the state graph, or returns why there is none.
 func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (err error) {
@@ -39,11 +54,11 @@ func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (
 	var cut tso.Cut
 	for round, limit := range limits() {
 		graphOptions := tso.GraphOptions{
-			Model: opts.Model, Bound: limit.buffer, Horizon: values.horizon(limit.margin), Choices: values.choices, Unfair: !opts.Fair,
+			Model: opts.Model, Bound: limit.buffer, Horizon: values.horizon(limit.margin), Choices: values.choices(limit.whole), Unfair: !opts.Fair,
 		}
 		newGraph := func() *tso.Graph { return tso.NewGraph(p, m, graphOptions) }
 		e := newExplorer(p, newGraph(), m, opts)
-		if limit.buffer > deepBuffer && cut&tso.CutBuffer != 0 {
+		if cut&limit.hopeless != 0 {
 			e.deadline = afterCut
 		}
 		var found *witness
@@ -53,6 +68,10 @@ func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (
 				found = probe(newGraph, len(p.Processes))
 			}
 		}
+		r.Notes = nil
+		if fault := e.graph.Fault; fault != nil {
+			r.Notes = []verify.Note{{Pos: fault.Pos, Message: "a process may fail here, and so stop: " + fault.Message}}
+		}
 		switch {
 		case found != nil:
 			if r.Lasso, err = found.graph.Lasso(found.turns, found.loop); err == nil {
@@ -60,10 +79,11 @@ func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (
 			}
 			return err
 		case e.cut == 0 && len(e.pending) == 0:
-			r.Verdict, r.Vacuous = Terminates, e.vacuous()
+			r.Verdict, r.Notes = Terminates, append(r.Notes, e.vacuous()...)
 			return nil
 		}
-		if cut |= e.cut; cut == tso.CutChoice || cut&tso.CutChoice != 0 && round > 0 {
+		// No round can cover an endless choice, and wider limits seldom help to find a lasso.
+		if cut = cmp.Or(e.cut, cut); values.endless && (round > 0 || cut == tso.CutChoice) {
 			break
 		}
 	}

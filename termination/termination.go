@@ -53,8 +53,8 @@ type Result struct {
 	Searched bool              // the state graph was explored
 	Lasso    *tso.Lasso        // if Diverges
 	Broken   *program.Progress // by Lasso, if the run was checked against progress properties
-	// Vacuous lists the progress properties that hold because their first label is never reached.
-	Vacuous []*program.Progress
+	// Notes say why a verdict from the state graph may mean less than it seems.
+	Notes []verify.Note
 	verify.Statistics
 }
 

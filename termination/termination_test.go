@@ -116,10 +116,14 @@ func TestHundredQueuesInRMM(t *testing.T) {
 	}
 }
 
-func TestVacuousProgress(t *testing.T) {
-	const text = "shared x: bool; process P[i in 0..1] { if x || i == 1 { a: skip; b: } }; progress P@a -> b"
-	if vacuous := check(t, "p.tso", text, "terminates with --fair").Vacuous; len(vacuous) != 1 || vacuous[0].Process != 0 {
-		t.Errorf("got %v, want the property of process 0", vacuous)
+func TestNotes(t *testing.T) {
+	for _, c := range []struct{ text, expectation, note string }{
+		{"shared x: bool; process P[i in 0..1] { if x || i == 1 { a: skip; b: } }; progress P@a -> b", "terminates --fair", "P[0] never reaches a"},
+		{"shared x: 0..1; process P[2] { fetch_add(x, 1) }", "diverges --fair", "2 is outside the range 0..1 of x"},
+	} {
+		if notes := check(t, "p.tso", c.text, c.expectation).Notes; len(notes) != 1 || !strings.Contains(notes[0].Message, c.note) {
+			t.Errorf("got %v, want the note %q", notes, c.note)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/dualtso/dualtso/internal/scc"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/tso"
+	"github.com/dualtso/dualtso/verify"
 )
 
 // witness is a path from the start whose turns from loop on form a cycle.
@@ -18,17 +19,31 @@ type witness struct {
 	broken *program.Progress
 }
 
-// goal asks that a run which visits a configuration in from goes on to one in to. Without a progress
-// property, it leads from the start to the end of all processes.
+// goal asks that a run which visits a configuration in from goes on to one that is not in short.
+// Without a progress property, it leads from the start to the end of all processes. The sets hold only
+// configurations that have been expanded.
 type goal struct {
-	progress *program.Progress
-	from, to bitset.BitSet
+	progress    *program.Progress
+	from, short bitset.BitSet
 }
 
-func goals(p *program.Program) []goal {
-	all := make([]goal, max(len(p.Progress), 1))
+// goals lists what p asks for. Identical copies of a process all keep a property or all break it, so
+// one would do. The last is kept beside the first because the search favours them differently.
+func goals(p *program.Program) (all []goal) {
+	alike := func(i, k int) bool {
+		if k < 0 || k == len(p.Progress) {
+			return false
+		}
+		a, b := &p.Processes[p.Progress[i].Process], &p.Processes[p.Progress[k].Process]
+		return p.Progress[i].Labels == p.Progress[k].Labels && a.Code == b.Code && slices.Equal(a.Init, b.Init)
+	}
 	for i := range p.Progress {
-		all[i].progress = &p.Progress[i]
+		if !alike(i, i-1) || !alike(i, i+1) {
+			all = append(all, goal{progress: &p.Progress[i]})
+		}
+	}
+	if all == nil {
+		return make([]goal, 1)
 	}
 	return all
 }
@@ -44,16 +59,18 @@ func (g *goal) observe(e *explorer, id int) {
 		to = len(e.program.Processes[process].Code.Nodes[e.graph.Node(process)].Edges) == 0
 	}
 	g.from.SetTo(uint(id), from)
-	g.to.SetTo(uint(id), to)
+	g.short.SetTo(uint(id), !to)
 }
 
-func (e *explorer) vacuous() (properties []*program.Progress) {
+// vacuous points out the progress properties whose first label is never reached.
+func (e *explorer) vacuous() (notes []verify.Note) {
 	for i := range e.goals {
 		if g := &e.goals[i]; g.progress != nil && g.from.None() {
-			properties = append(properties, g.progress)
+			message := e.program.Processes[g.progress.Process].Name + " never reaches " + g.progress.Labels[0] + ", so this says nothing about it"
+			notes = append(notes, verify.Note{Pos: g.progress.Pos, Message: message})
 		}
 	}
-	return properties
+	return notes
 }
 
 // witness looks in the explored part of the graph for a run that misses a goal.
@@ -88,9 +105,7 @@ type finder struct {
 // link says how a breadth-first search got to a node. The zero value means that it has not.
 type link struct{ parent, arc int32 }
 
-func (f *finder) open(id int32) bool {
-	return id >= 0 && f.spans[id].expanded && !f.goal.to.Test(uint(id))
-}
+func (f *finder) open(id int32) bool { return id >= 0 && f.goal.short.Test(uint(id)) }
 
 func (f *finder) findTraps() (found bool) {
 	var number int32

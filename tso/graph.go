@@ -36,6 +36,8 @@ const (
 type Graph struct {
 	// Work adds up the effort so far, in the units of the meter.
 	Work int
+	// Fault is the first violation that has blocked an instruction, if any. It names no process.
+	Fault *Violation
 
 	program *program.Program
 	opts    GraphOptions
@@ -146,6 +148,12 @@ func (g *Graph) store(c *config) int {
 func (g *Graph) spend(work int) {
 	g.Work += work
 	g.meter.Spend(work)
+}
+
+func (g *Graph) observe(effect program.Effect, edge *program.Edge) {
+	if g.Fault == nil && effect.Status.Violation() {
+		g.Fault = &Violation{Process: -1, Pos: edge.Pos, Message: effect.Explain(edge)}
+	}
 }
 
 func (g *Graph) tooFar(v program.Value) bool { return v > g.opts.Horizon || v < -g.opts.Horizon-1 }

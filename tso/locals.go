@@ -71,6 +71,7 @@ func (l *locals) options(state program.State) []option {
 		case o.Status == program.Overflow:
 			o.next = &hop{to: program.Beyond}
 		case o.Status != program.OK:
+			l.graph.observe(o.Effect, o.edge)
 			continue
 		case o.edge.Op != program.Load && (o.edge.Op != program.Choose || l.unused(o.edge)):
 			o.next = l.hop(l.instruction(o.id), regs)
@@ -87,11 +88,13 @@ func (l *locals) take(state program.State, o *option, v program.Value) *hop {
 		return next
 	}
 	regs := slices.Clone(l.states[state].Regs)
-	switch l.graph.program.Receive(l.code, o.edge, regs, v).Status {
+	switch effect := l.graph.program.Receive(l.code, o.edge, regs, v); effect.Status {
 	case program.OK:
 		next = l.hop(program.Instruction{EdgeID: o.id, Value: v}, regs)
 	case program.Overflow:
 		next = &hop{to: program.Beyond}
+	default:
+		l.graph.observe(effect, o.edge)
 	}
 	if o.taken == nil {
 		o.taken = map[program.Value]*hop{}

@@ -21,7 +21,13 @@ type row struct {
 
 // Implies reports whether claim follows from known. A false answer means only that no proof was
 // found.
-func Implies(known []Form, claim Form) bool { return Refute(known, claim.Negated()) }
+func Implies(known []Form, claim Form) bool {
+	if claim.Fixed() {
+		return claim.Const >= 0
+	}
+	stronger := func(f Form) bool { return !f.Lost && f.Const <= claim.Const && slices.Equal(f.Terms, claim.Terms) }
+	return !claim.Lost && (slices.ContainsFunc(known, stronger) || Refute(known, claim.Negated()))
+}
 
 // Refute reports whether no integers satisfy both known and claims. It looks only at those of known
 // that share variables with the claims, directly or through others. A false answer means only that
@@ -29,6 +35,9 @@ func Implies(known []Form, claim Form) bool { return Refute(known, claim.Negated
 //
 // The search is Fourier-Motzkin elimination with rounding.
 func Refute(known []Form, claims ...Form) bool {
+	if slices.ContainsFunc(claims, func(f Form) bool { return f.Fixed() && f.Const < 0 }) {
+		return true
+	}
 	var s system
 	for _, f := range related(known, claims) {
 		s.add(&row{Form: *f, premise: f})

@@ -7,6 +7,7 @@ import (
 	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/termination"
+	"github.com/dualtso/dualtso/verify"
 )
 
 const (
@@ -53,12 +54,9 @@ func Termination(file string, prog *program.Program, opts termination.Options, r
 	if opts.Fair {
 		t.Assumption = fairAssumption
 	} else if len(prog.Progress) > 0 {
-		t.Notes = append(t.Notes, note{prog.Source.Line(prog.Progress[0].Pos), "'progress' is checked only with --fair"})
+		t.result.Notes = append(result.Notes, verify.Note{Pos: prog.Progress[0].Pos, Message: "'progress' is checked only with --fair"})
 	}
-	for _, p := range result.Vacuous {
-		message := fmt.Sprintf("%s never reaches %s, so this says nothing about it", prog.Processes[p.Process].Name, p.Labels[0])
-		t.Notes = append(t.Notes, note{prog.Source.Line(p.Pos), message})
-	}
+	t.Notes = newNotes(prog.Source, t.result.Notes)
 	if result.Searched {
 		t.Method = "state graph"
 	}
@@ -119,9 +117,7 @@ func (t terminationReport) tone() tone {
 
 func (t terminationReport) Text(style Style) string {
 	text := t.headline(style, t.tone(), t.Reason, t.details()) + style.paragraph(t.Assumption)
-	for _, n := range t.Notes {
-		text += fmt.Sprintf("%s:%d: %s: %s\n", Escape(t.File), n.Line, style.paint(warning, "note"), Escape(n.Message))
-	}
+	text += noteLines(style, t.File, t.prog.Source, t.result.Notes)
 	if len(t.Proof) > 0 {
 		text += "\n" + proofText(style, t.Proof) + "\n"
 	}

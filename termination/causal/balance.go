@@ -12,7 +12,7 @@ import (
 //
 // A cell is a stock if every store to it is locked and adds a constant, and every step that takes from
 // it also reads it above a bound. Such a read comes from memory, because the step drains its buffer in
-// each round. After the last one, each process takes at most one step's worth, so the stock is bounded
+// each round. After the last one, each process takes only so much more, so the stock is bounded
 // below. The number of processes at a cut point is a stock as well. If no mix of steps that includes a
 // given one leaves all stocks as high as it found them, then by Farkas' lemma some weighted sum of the
 // stocks falls with that step and rises with none, and the step cannot recur.
@@ -64,7 +64,7 @@ func (v *prover) balance() (struck bool) {
 			gone = append(gone, s)
 			lemma := p.sharedLemma(s.accesses[i], down)
 			lemma.Loop, lemma.Rank = p.loop(p.steps), "a weighted sum of counters, among them "+lemma.Rank+","
-			v.lemmas = append(v.lemmas, lemma)
+			p.conclude(lemma)
 		}
 		if len(gone) > 0 {
 			v.census.replace(p, kept, gone)

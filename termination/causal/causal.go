@@ -76,10 +76,13 @@ type prover struct {
 	lemmas    []Lemma
 }
 
+// process stands for copies that run the same code from the same start. What holds for one of them
+// holds for all.
 type process struct {
 	*prover
 	program.Process
-	number      int
+	number      int // of the first copy
+	copies      int
 	live        []bitset.BitSet
 	firstSymbol linear.Var
 	steps       []*step // once the argument is under way, those that may recur
@@ -105,9 +108,13 @@ func Prove(ctx context.Context, p *program.Program) (argument Argument, err erro
 func newProver(p *program.Program, m *meter.Meter) *prover {
 	v := &prover{program: p, meter: m, census: census{cells: make([]tally, len(p.Cells))}}
 	for number, proc := range p.Processes {
+		if number > 0 && proc.Code == p.Processes[number-1].Code && slices.Equal(proc.Init, p.Processes[number-1].Init) {
+			v.processes[len(v.processes)-1].copies++
+			continue
+		}
 		m.Spend(len(proc.Code.Nodes) * (10 + len(proc.Code.Registers)/64))
 		v.processes = append(v.processes, &process{
-			prover: v, Process: proc, number: number, live: proc.Code.Live(nil, nil),
+			prover: v, Process: proc, number: number, copies: 1, live: proc.Code.Live(nil, nil),
 			firstSymbol: linear.Var(len(proc.Code.Registers) + len(p.Cells)),
 		})
 	}
@@ -137,7 +144,9 @@ func (v *prover) argue(thorough bool) Argument {
 	argument := Argument{Lemmas: v.lemmas}
 	for _, p := range v.processes {
 		for _, steps := range cycles(p.steps, nil) {
-			argument.Open = append(argument.Open, p.loop(steps))
+			for loop := p.loop(steps); loop.Process < p.number+p.copies; loop.Process++ {
+				argument.Open = append(argument.Open, loop)
+			}
 		}
 	}
 	return argument
@@ -176,6 +185,15 @@ func (v *prover) splitIndices() (changed bool) {
 		p.examined = 0
 	}
 	return changed
+}
+
+// conclude records lemmas for every copy of p.
+func (p *process) conclude(lemmas ...Lemma) {
+	for _, lemma := range lemmas {
+		for lemma.Process = p.number; lemma.Process < p.number+p.copies; lemma.Process++ {
+			p.lemmas = append(p.lemmas, lemma)
+		}
+	}
 }
 
 // loop names the loop that steps form.

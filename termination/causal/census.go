@@ -47,7 +47,7 @@ func (s *step) classified() *step {
 
 // tally sums up the stores to one cell by steps that may still recur.
 type tally struct {
-	writers, writerSum int // the number of processes, and the sum of their numbers
+	writers, writerSum int // counts the copies, and adds up the numbers of the processes
 	lax, unsteady      [directions]int
 	changed            int // the clock at the last change
 	retired            []retiredStore
@@ -57,7 +57,8 @@ type tally struct {
 // retiredStore is a store that has been struck out.
 type retiredStore struct {
 	Cause
-	drift [directions]drift
+	copies int
+	drift  [directions]drift
 }
 
 // census holds a tally for each cell.
@@ -72,7 +73,7 @@ func (c *census) count(p *process, sign int) {
 	p.eachStore(p.steps, func(a *access, cell int) {
 		t := &c.cells[cell]
 		if t.visited != c.clock {
-			t.visited, t.writers, t.writerSum = c.clock, t.writers+sign, t.writerSum+sign*p.number
+			t.visited, t.writers, t.writerSum = c.clock, t.writers+sign*p.copies, t.writerSum+sign*p.number
 		}
 		for d, drift := range a.drift {
 			if !drift.strict {
@@ -93,7 +94,7 @@ func (c *census) replace(p *process, steps, gone []*step) {
 	p.eachStore(gone, func(a *access, cell int) {
 		t := &c.cells[cell]
 		t.changed = c.clock
-		store := retiredStore{Cause{Process: p.number, Pos: a.pos, Cell: cell}, a.drift}
+		store := retiredStore{Cause{Process: p.number, Pos: a.pos, Cell: cell}, p.copies, a.drift}
 		if n := len(t.retired); n == 0 || t.retired[n-1].Process != p.number || t.retired[n-1].drift != a.drift {
 			t.retired = append(t.retired, store)
 		}

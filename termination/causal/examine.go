@@ -22,10 +22,14 @@ type examination struct {
 	follows map[[2]*step]bool
 }
 
+func (p *process) newExamination() *examination {
+	return &examination{process: p, follows: map[[2]*step]bool{}}
+}
+
 // examine strikes out the steps of p that cannot recur, given those that are left in the others.
 func (p *process) examine() {
 	p.examined = p.census.clock + 1
-	e := examination{process: p, follows: map[[2]*step]bool{}}
+	e := p.newExamination()
 	private := p.privateCells()
 	var late, impossible []*step
 	for _, s := range p.steps {
@@ -37,7 +41,7 @@ func (p *process) examine() {
 	}
 	e.contradiction(impossible)
 	if kept, gone := partition(p.steps, e.recurring(late, false)); len(gone) > 0 {
-		p.lemmas = append(p.lemmas, e.found...)
+		p.conclude(e.found...)
 		p.census.replace(p, kept, gone)
 	}
 }
@@ -100,6 +104,9 @@ func (p *process) late(s *step, private []int) *step {
 				loaded[a.value.Terms[0].Var] = current
 			}
 		}
+	}
+	if len(loaded)+len(stored.updates) == 0 {
+		return &view
 	}
 	result := view.rewritten(resolve)
 	result.updates = append(result.updates, stored.updates...)
@@ -228,11 +235,20 @@ func (e *examination) cycles(steps []*step, paired bool) [][]*step {
 	return cycles(steps, func(s, next *step) bool {
 		follows, known := e.follows[[2]*step{s, next}]
 		if !known {
-			follows = s.to == next.from && e.then(s, next) != nil
+			follows = s.to == next.from && (!e.bearsOn(s, next) || e.then(s, next) != nil)
 			e.follows[[2]*step{s, next}] = follows
 		}
 		return follows
 	})
+}
+
+// bearsOn reports whether the guard of next mentions a variable that s changes or tests.
+func (p *process) bearsOn(s, next *step) bool {
+	unrelated := func(v linear.Var) bool {
+		tests := func(c linear.Form) bool { return !c.Only(func(w linear.Var) bool { return w != v }) }
+		return v >= p.firstSymbol || s.update(v) == nil && !slices.ContainsFunc(s.guard, tests)
+	}
+	return slices.ContainsFunc(next.guard, func(c linear.Form) bool { return !c.Only(unrelated) })
 }
 
 // cycles returns the largest sets of steps that can all recur together, leaving out those in which

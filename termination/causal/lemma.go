@@ -89,11 +89,10 @@ func (p *process) blame(lemma *Lemma, cell int, harmful func(retiredStore) bool)
 	}
 	writers := map[int]bool{}
 	for _, store := range slices.Backward(p.census.cells[cell].retired) {
-		if store.Process != p.number && harmful(store) {
-			lemma.Cause, writers[store.Process] = store.Cause, true
+		if store.Process != p.number && harmful(store) && !writers[store.Process] {
+			lemma.Cause, lemma.Causes, writers[store.Process] = store.Cause, lemma.Causes+store.copies, true
 		}
 	}
-	lemma.Causes = len(writers)
 }
 
 // cellOf returns the cell that v stands for, or a negative number for a register.

@@ -17,23 +17,26 @@ type ranking struct {
 	lemma  func(lowering *step) Lemma
 }
 
-// rank strikes out steps of the round by one ranking, and returns the rest.
+// rank strikes out steps of the round by rankings, and returns the rest. A ranking of a round is one
+// of any part of it too.
 func (e *examination) rank(round []*step, paired bool) (rest []*step, ok bool) {
-	constant := e.constantIn(round)
-	for r := range e.rankings(round, constant) {
-		e.meter.Spend(stepWork * len(round))
-		level := slices.DeleteFunc(slices.Clone(round), r.lowers)
-		if len(level) == len(round) {
+	rest = round
+	for r := range e.rankings(round, e.constantIn(round)) {
+		e.meter.Spend(stepWork * len(rest))
+		level := slices.DeleteFunc(slices.Clone(rest), r.lowers)
+		if len(level) == len(rest) {
 			continue
 		}
-		unbounded := slices.DeleteFunc(slices.Clone(round), r.bounds)
-		rest, gone := partition(round, slices.Concat(slices.Concat(e.cycles(level, paired), e.cycles(unbounded, paired))...))
-		if len(gone) > 0 {
-			e.record(round, r.lemma(round[slices.IndexFunc(round, r.lowers)]))
-			return rest, true
+		unbounded := slices.DeleteFunc(slices.Clone(rest), r.bounds)
+		if kept, gone := partition(rest, slices.Concat(slices.Concat(e.cycles(level, paired), e.cycles(unbounded, paired))...)); len(gone) > 0 {
+			e.record(rest, r.lemma(rest[slices.IndexFunc(rest, r.lowers)]))
+			rest = kept
+		}
+		if len(rest) == 0 {
+			break
 		}
 	}
-	return nil, false
+	return rest, len(rest) < len(round)
 }
 
 func (e *examination) rankings(round []*step, constant func(linear.Var) bool) func(yield func(ranking) bool) {

@@ -50,14 +50,14 @@ func (s *step) withoutEchoes() *step {
 	return &quiet
 }
 
-// bypass removes a cut point that no step leads from and to.
+// bypass removes a cut point that no step leads from and to, other than a pause.
 func (p *process) bypass(node int) {
 	p.meter.Spend(len(p.steps))
-	var in, out, rest []*step
+	var in, out, loops, rest []*step
 	for _, s := range p.steps {
 		switch {
 		case s.from == node && s.to == node:
-			return
+			loops = append(loops, s)
 		case s.to == node:
 			in = append(in, s)
 		case s.from == node:
@@ -70,7 +70,11 @@ func (p *process) bypass(node int) {
 	if len(in)*len(out) > max(maxBypassed, len(in)+len(out)) || slices.ContainsFunc(in, long) || slices.ContainsFunc(out, long) {
 		return
 	}
+	if len(loops) > 0 && !p.pauses(loops, out) {
+		return
+	}
 	for _, first := range in {
+		first = first.afterAny(loops)
 		for _, second := range out {
 			if both := p.then(first, second); both != nil {
 				rest = append(rest, both)
@@ -78,6 +82,43 @@ func (p *process) bypass(node int) {
 		}
 	}
 	p.steps = rest
+}
+
+// pauses reports whether loops only pass time: they access no memory, end on their own, and change no
+// register that matters after the steps out. If so, it records why they end.
+func (p *process) pauses(loops, out []*step) bool {
+	var round []*step
+	for _, s := range loops {
+		lasts := func(u update) bool {
+			return slices.ContainsFunc(out, func(next *step) bool {
+				return p.live[next.to].Test(uint(u.target)) && next.update(u.target) == nil
+			})
+		}
+		if len(s.accesses) > 0 || slices.ContainsFunc(s.updates, lasts) {
+			return false
+		}
+		if view := p.late(s, nil); view != nil {
+			round = append(round, view)
+		}
+	}
+	e := p.newExamination()
+	if len(e.recurring(round, false)) > 0 {
+		return false
+	}
+	p.conclude(e.found...)
+	return true
+}
+
+// afterAny returns a step that makes s and then any number of loops, which access no memory.
+func (s *step) afterAny(loops []*step) *step {
+	longer := *s
+	for _, loop := range loops {
+		longer.waits = longer.waits && loop.waits
+		for _, u := range loop.updates {
+			longer.set(update{u.target, longer.symbol(), u.pos})
+		}
+	}
+	return &longer
 }
 
 // narrowed returns l with the tightest range of cells that guard is found to imply.
@@ -110,9 +151,19 @@ func (p *process) byIndex(s *step) []*step {
 	var cases []*step
 	for cell := s.accesses[i].first; cell <= s.accesses[i].last; cell++ {
 		p.meter.Spend(4 * stepWork)
-		if one := s.where(within(s.accesses[i].number, program.Domain{Lo: int64(cell), Hi: int64(cell)})...); one != nil {
-			cases = append(cases, one.narrowed().classified())
+		one := s.where(within(s.accesses[i].number, program.Domain{Lo: int64(cell), Hi: int64(cell)})...)
+		if one == nil {
+			continue
 		}
+		one.accesses = slices.Clone(s.accesses)
+		for k := range one.accesses {
+			a := &one.accesses[k]
+			if distance := a.number.Minus(s.accesses[i].number).Offset(int64(cell)); distance.Fixed() {
+				a.first = int(min(max(distance.Const, int64(a.first)), int64(a.last)))
+				a.last = a.first
+			}
+		}
+		cases = append(cases, one.classified())
 	}
 	return cases
 }
