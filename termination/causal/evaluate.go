@@ -16,6 +16,7 @@ const maxForks = 1 << 11
 
 // require goes on if the constraints can hold.
 func (w *walker) require(at path, constraints []linear.Form, done func(path)) {
+	w.meter.Spend(len(constraints) * (10 + len(at.guard)))
 	if s := at.where(constraints...); s != nil {
 		done(path{*s, at.block})
 	}
@@ -101,7 +102,7 @@ func (w *walker) evaluate(at path, e *program.Expr, done func(path, linear.Form)
 	case program.Register:
 		w.locate(at, e.Ref, func(at path, l location) {
 			v, changed := at.after(linear.Var(l.first))
-			if !l.known() {
+			if !l.known() || w.untracked.Test(uint(l.first)) {
 				v = at.symbol()
 			} else if !changed {
 				v = linear.Of(linear.Var(l.first))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/dualtso/dualtso/internal/linear"
 	"github.com/dualtso/dualtso/program"
 )
@@ -15,14 +17,17 @@ const (
 	// maxSteps and maxLength bound the steps of one process and the instructions of one step.
 	maxSteps  = 1 << 13
 	maxLength = 1 << 8
+	// maxTracked is the length of the longest local array with a computed index whose values are followed.
+	maxTracked = 1 << 5
 )
 
 // walker turns the code of a process into steps, by running it on linear forms.
 type walker struct {
 	*process
-	cut    []bool
-	inside []bool
-	forks  int // left for the conditions of the current cut point
+	cut       []bool
+	inside    []bool
+	untracked bitset.BitSet // registers that hold an arbitrary value whenever they are read
+	forks     int           // left for the conditions of the current cut point
 }
 
 // path is a step under construction. It is passed by value, so that branches do not share it.
@@ -34,6 +39,7 @@ type path struct {
 // summarise fills in the steps and stores of p. It stops short once there are more than maxSteps.
 func (p *process) summarise() {
 	w := walker{process: p, cut: cutPoints(p.Code), inside: p.Code.InsideBlock(), forks: maxForks}
+	w.forgetLongArrays()
 	start := path{step: step{from: entry, next: p.firstSymbol}}
 	for reg := range p.live[0].EachSet() {
 		start.updates = append(start.updates, update{target: linear.Var(reg), value: linear.Constant(p.Init[reg])})
@@ -49,6 +55,23 @@ func (p *process) summarise() {
 		}
 		w.forks = maxForks
 		w.leave(start, node)
+	}
+}
+
+func (w *walker) forgetLongArrays() {
+	forget := func(ref program.Ref) {
+		for reg := ref.Base; ref.Span() > maxTracked && reg < ref.Base+ref.Len; reg++ {
+			w.untracked.Set(uint(reg))
+		}
+	}
+	for _, node := range w.Code.Nodes {
+		for _, edge := range node.Edges {
+			forget(edge.Reg)
+			edge.Expr.Walk(func(e *program.Expr) { forget(e.Ref) })
+		}
+	}
+	for node := range w.live {
+		w.live[node].InPlaceDifference(&w.untracked)
 	}
 }
 
@@ -88,7 +111,7 @@ func (w *walker) arrive(at path, node int) {
 	s, updates := at.step, at.updates
 	s.to, s.updates = node, nil
 	for _, u := range updates {
-		if w.live[node].Test(uint(u.target)) {
+		if w.meter.Spend(1 + len(s.guard)); w.live[node].Test(uint(u.target)) {
 			s.updates = append(s.updates, u)
 			s.note(within(linear.Of(u.target), w.Code.Registers[u.target].Domain)...)
 		}
@@ -160,12 +183,14 @@ func (w *walker) store(at path, edge *program.Edge, l location, v linear.Form, d
 
 func (w *walker) assign(at path, edge *program.Edge, v linear.Form, done func(path)) {
 	w.locate(at, edge.Reg, func(at path, l location) {
-		for reg := l.first; !l.known() && reg <= l.last; reg++ {
-			w.meter.Spend(len(at.updates))
-			at.set(update{linear.Var(reg), at.symbol(), edge.Pos})
-		}
-		if l.known() {
-			at.set(update{linear.Var(l.first), v, edge.Pos})
+		for reg := l.first; reg <= l.last; reg++ {
+			switch w.meter.Spend(1 + len(at.updates)); {
+			case w.untracked.Test(uint(reg)):
+			case l.known():
+				at.set(update{linear.Var(reg), v, edge.Pos})
+			default:
+				at.set(update{linear.Var(reg), at.symbol(), edge.Pos})
+			}
 		}
 		w.require(at, within(v, w.Code.Registers[l.first].Domain), done)
 	})
