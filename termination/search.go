@@ -50,6 +50,7 @@ func limits() []limit {
 // search sets the verdict from the state graph, or returns why there is none.
 func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (err error) {
 	defer meter.Recover(&err)
+	r.Searched = true
 	m, values := meter.New(ctx), newValues(p)
 	var cut tso.Cut
 	for round, limit := range limits() {

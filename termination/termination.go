@@ -86,18 +86,61 @@ func Check(ctx context.Context, p *program.Program, opts Options) (Result, error
 }
 
 // decide sets the verdict, or returns why there is none.
-func (r *Result) decide(ctx context.Context, p *program.Program, opts Options) (err error) {
+func (r *Result) decide(ctx context.Context, p *program.Program, opts Options) error {
 	if !opts.Fair {
-		if r.Argument, err = causal.Prove(ctx, p); err != nil {
+		if err := r.argue(ctx, p, opts); err != nil || r.Verdict != Unknown {
 			return err
 		}
-		if len(r.Argument.Open) == 0 {
-			r.Verdict = Terminates
-			return nil
-		}
 	}
-	r.Searched = true
 	return r.search(ctx, p, opts)
+}
+
+// headStart is the work, in slices of the meter, after which the argument is first held up.
+const headStart = 1 << 9
+
+var (
+	errDecided   = errors.New("the state graph has decided")
+	errOutOfWork = errors.New("the glance is over")
+)
+
+// argue runs the causal argument. That can take long to fail on a program with an obvious lasso, so it
+// is held up now and then for a glance at the state graph, ever longer and ever more rarely.
+func (r *Result) argue(ctx context.Context, p *program.Program, opts Options) error {
+	spent, due := 0, headStart
+	gauge := meter.Gauge{Turn: func() {
+		if spent++; spent < due {
+			return
+		}
+		due *= lookFactor
+		switch glimpse, err := glance(ctx, p, opts, max(headStart, spent/2)); {
+		case errors.Is(err, tso.ErrReplay):
+			meter.Stop(err)
+		case err == nil:
+			*r = glimpse
+			meter.Stop(errDecided)
+		}
+	}}
+	argument, err := causal.Prove(meter.Attach(ctx, &gauge), p)
+	if errors.Is(err, errDecided) {
+		return nil
+	}
+	if r.Argument = argument; err == nil && len(argument.Open) == 0 {
+		r.Verdict = Terminates
+	}
+	return err
+}
+
+// glance is a search that may spend only so many slices.
+func glance(ctx context.Context, p *program.Program, opts Options, allowed int) (glimpse Result, err error) {
+	gauge := meter.Gauge{Turn: func() {
+		if allowed--; allowed < 0 {
+			meter.Stop(errOutOfWork)
+		}
+	}}
+	if err = glimpse.search(meter.Attach(ctx, &gauge), p, opts); err == nil {
+		meter.New(ctx).Stored.Store(gauge.Stored.Load())
+	}
+	return glimpse, err
 }
 
 // unchecked returns p without its safety properties and with a Skip for each assertion. It keeps the

@@ -44,7 +44,7 @@ func check(t *testing.T, name, text, expectation string) Result {
 	if err != nil || result.Verdict.String() != words[0] {
 		t.Errorf("%s: got %v %s (error %v), want %s", name, result.Verdict, result.Reason, err, expectation)
 	}
-	if result.Verdict != Terminates && !opts.Fair && len(result.Argument.Open) == 0 {
+	if result.Verdict == Unknown && !opts.Fair && len(result.Argument.Open) == 0 {
 		t.Errorf("%s: no loop is named", name)
 	}
 	return result
@@ -113,6 +113,14 @@ func TestHundredQueuesInRMM(t *testing.T) {
 			text while $budget > 0 do { either { %s }; $budget := $budget - %d }
 			%s`, macros, strings.Repeat("* ", 2*n), strings.Join(data, " "), n, strings.Join(additions, " or "), step, strings.Join(consumers, " "))
 		check(t, "queues.rmm", text, expectation)
+	}
+}
+
+// The argument alone would labour over the loops of so many contenders.
+func TestGlanceCutsTheArgumentShort(t *testing.T) {
+	const path = "../examples/tournament.tso"
+	if result := check(t, path, read(t, path), "diverges"); len(result.Argument.Open) > 0 || result.Lasso == nil {
+		t.Errorf("the argument ran to its end: %+v", result.Argument)
 	}
 }
 

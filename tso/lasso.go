@@ -19,6 +19,10 @@ type Lasso struct {
 	Rounds [][]program.EdgeID
 }
 
+// maxExplained bounds events times overtakes in a lasso whose stale overtakes are marked. Nobody reads
+// a longer one, and marking takes that much time.
+const maxExplained = 1 << 20
+
 // Turn picks one of the Moves of a process.
 type Turn struct{ Process, Index int }
 
@@ -144,7 +148,7 @@ func (g *Graph) snapshot(in *interpreter) []program.Value {
 
 // markStale finds the overtakes of the trace that no run without buffers can imitate.
 func (in *interpreter) markStale(m *meter.Meter) {
-	if len(in.trace.Overtakes) == 0 {
+	if n := len(in.trace.Overtakes); n == 0 || n*len(in.trace.Events) > maxExplained {
 		return
 	}
 	s := &script{meter: m, model: in.model, initial: in.trace.Initial, steps: make([][]*program.RunStep, len(in.buffers))}

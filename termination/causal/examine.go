@@ -10,6 +10,8 @@ import (
 const (
 	// maxPaired is the size of the largest loop whose steps are tried in pairs.
 	maxPaired = 48
+	// maxPairedGuard is the length of the longest guard that is checked against the step before it.
+	maxPairedGuard = 64
 	// maxCaseDepth bounds the nesting of case splits.
 	maxCaseDepth = 4
 )
@@ -235,7 +237,7 @@ func (e *examination) cycles(steps []*step, paired bool) [][]*step {
 	return cycles(steps, func(s, next *step) bool {
 		follows, known := e.follows[[2]*step{s, next}]
 		if !known {
-			follows = s.to == next.from && (!e.bearsOn(s, next) || e.then(s, next) != nil)
+			follows = s.to == next.from && (len(next.guard) > maxPairedGuard || !e.bearsOn(s, next) || e.then(s, next) != nil)
 			e.follows[[2]*step{s, next}] = follows
 		}
 		return follows

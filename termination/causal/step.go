@@ -162,7 +162,8 @@ func (s *step) rewritten(value func(linear.Var) (linear.Form, bool)) *step {
 
 // then returns the step that makes s and then second, or nil if second cannot follow s.
 func (p *process) then(s, second *step) *step {
-	p.meter.Spend(stepWork)
+	size := len(s.guard) + len(second.guard)
+	p.meter.Spend(stepWork + size*size)
 	shift := s.next - p.firstSymbol
 	second = second.rewritten(func(v linear.Var) (linear.Form, bool) {
 		if v >= p.firstSymbol {
