@@ -55,7 +55,8 @@ func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (
 	var cut tso.Cut
 	for round, limit := range limits() {
 		graphOptions := tso.GraphOptions{
-			Model: opts.Model, Bound: limit.buffer, Horizon: values.horizon(limit.margin), Choices: values.choices(limit.whole), Unfair: !opts.Fair,
+			Model: opts.Model, Bound: limit.buffer, Horizon: values.horizon(limit.margin),
+			Choices: values.choices(limit.whole), Unfair: !opts.Fair,
 		}
 		newGraph := func() *tso.Graph { return tso.NewGraph(p, m, graphOptions) }
 		e := newExplorer(p, newGraph(), m, opts)

@@ -1,6 +1,7 @@
 package termination
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -66,7 +67,8 @@ func (g *goal) observe(e *explorer, id int) {
 func (e *explorer) vacuous() (notes []verify.Note) {
 	for i := range e.goals {
 		if g := &e.goals[i]; g.progress != nil && g.from.None() {
-			message := e.program.Processes[g.progress.Process].Name + " never reaches " + g.progress.Labels[0] + ", so this says nothing about it"
+			name := e.program.Processes[g.progress.Process].Name
+			message := name + " never reaches " + g.progress.Labels[0] + ", so this says nothing about it"
 			notes = append(notes, verify.Note{Pos: g.progress.Pos, Message: message})
 		}
 	}
@@ -146,7 +148,7 @@ type debt struct {
 }
 
 // debts lists what a cycle through a configuration owes.
-func (f *finder) debts(id int32) func(yield func(debt) bool) {
+func (f *finder) debts(id int32) iter.Seq[debt] {
 	return func(yield func(debt) bool) {
 		if !f.opts.Fair {
 			yield(debt{anyone: true})

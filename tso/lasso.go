@@ -60,11 +60,12 @@ func causes(stem, cycle []Move) (needed []Move) {
 			cells[a.Cell] = true
 		}
 	}
+	writesNeeded := func(a program.Access) bool { return a.Write && cells[a.Cell] }
 	for _, m := range cycle {
 		need(m)
 	}
 	for _, m := range slices.Backward(stem) {
-		if processes[m.Process] || m.direct && slices.ContainsFunc(m.accesses, func(a program.Access) bool { return a.Write && cells[a.Cell] }) {
+		if processes[m.Process] || m.direct && slices.ContainsFunc(m.accesses, writesNeeded) {
 			need(m)
 			needed = append(needed, m)
 		}

@@ -1,6 +1,7 @@
 package causal
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/dualtso/dualtso/internal/linear"
@@ -28,7 +29,8 @@ func (e *examination) rank(round []*step, paired bool) (rest []*step, ok bool) {
 			continue
 		}
 		unbounded := slices.DeleteFunc(slices.Clone(rest), r.bounds)
-		if kept, gone := partition(rest, slices.Concat(slices.Concat(e.cycles(level, paired), e.cycles(unbounded, paired))...)); len(gone) > 0 {
+		rounds := append(e.cycles(level, paired), e.cycles(unbounded, paired)...)
+		if kept, gone := partition(rest, slices.Concat(rounds...)); len(gone) > 0 {
 			e.record(rest, r.lemma(rest[slices.IndexFunc(rest, r.lowers)]))
 			rest = kept
 		}
@@ -39,7 +41,8 @@ func (e *examination) rank(round []*step, paired bool) (rest []*step, ok bool) {
 	return rest, len(rest) < len(round)
 }
 
-func (e *examination) rankings(round []*step, constant func(linear.Var) bool) func(yield func(ranking) bool) {
+// rankings yields the candidates, simplest first.
+func (e *examination) rankings(round []*step, constant func(linear.Var) bool) iter.Seq[ranking] {
 	return func(yield func(ranking) bool) {
 		guesses := e.guesses(round, constant)
 		try := func(f linear.Form) bool {
