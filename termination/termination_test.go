@@ -116,10 +116,11 @@ func TestHundredQueuesInRMM(t *testing.T) {
 	}
 }
 
-// The argument alone would labour over the loops of so many contenders.
+// The argument alone would labour over each pair of paths in each process.
 func TestGlanceCutsTheArgumentShort(t *testing.T) {
-	const path = "../examples/tournament.tso"
-	if result := check(t, path, read(t, path), "diverges"); len(result.Argument.Open) > 0 || result.Lasso == nil {
+	const text = `shared x[30]: bool
+		process P[i in 0..29] { loop { var seen = exists j in 0..29: x[j]; xchg(x[i], !seen) } }`
+	if result := check(t, "p.tso", text, "diverges"); len(result.Argument.Open) > 0 || result.Lasso == nil {
 		t.Errorf("the argument ran to its end: %+v", result.Argument)
 	}
 }
