@@ -58,8 +58,9 @@ type (
 	// Call calls a procedure or a built-in.
 	Call struct {
 		Span
-		Name *Name
-		Args []Expr
+		Name    *Name
+		Args    []Expr
+		Helping bool // the statement is "helping cas(...)"
 	}
 	// List is "[a, b]", the initial value of an array.
 	List struct {

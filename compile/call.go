@@ -64,7 +64,7 @@ func (c *compiler) readModifyWrite(e *ast.Call) value {
 	}
 	operand := c.holdBefore(c.typed(e.Args[1], cell.typ()), e.Args[2:]...)
 	if word == "cas" {
-		return c.compareAndSwap(cell, operand, c.typed(e.Args[2], cell.typ()), pos)
+		return c.compareAndSwap(e, cell, operand, c.typed(e.Args[2], cell.typ()))
 	}
 	var old value
 	c.atomically(program.Lock, word, pos, func() {
@@ -77,12 +77,17 @@ func (c *compiler) readModifyWrite(e *ast.Call) value {
 	return old
 }
 
-func (c *compiler) compareAndSwap(cell *place, expected, replacement *program.Expr, pos ast.Pos) value {
+func (c *compiler) compareAndSwap(e *ast.Call, cell *place, expected, replacement *program.Expr) value {
+	pos := e.Start
 	if replacement.Op != program.Register || replacement.Ref.Index != nil {
 		replacement = c.hold(replacement) // a violation in it counts even if the comparison fails
 	}
 	var result value
+	lock := program.EdgeID{Node: c.at, Edge: len(c.nodes[c.at].Edges)}
 	c.atomically(program.Lock, "cas", pos, func() {
+		if e.Helping && c.atomic == 1 {
+			c.nodes[lock.Node].Edges[lock.Edge].Helping = true
+		}
 		old := c.read(cell, pos).Expr
 		result = value{old, boolean}
 		c.emit(program.Edge{Op: program.Assign, Reg: old.Ref, Expr: apply(program.Eq, old, expected, pos), Pos: pos})

@@ -140,6 +140,14 @@ func (r *tsoReader) startingWithName() ast.Stmt {
 	if call, ok := target.(*ast.Call); ok {
 		return call
 	}
+	if word, ok := target.(*ast.Name); ok && word.Text == "helping" && r.atName() && !r.atStatementEnd() {
+		call, ok := r.postfix().(*ast.Call)
+		if !ok || call.Name.Text != "cas" {
+			r.fail(start, "'helping' marks only a cas", "write helping cas(x, old, new)")
+		}
+		call.Helping = true
+		return call
+	}
 	if label, ok := target.(*ast.Name); ok && r.accept(":") {
 		return r.labeled(label)
 	}

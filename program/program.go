@@ -154,7 +154,10 @@ type Edge struct {
 	// Text is the message of an Assert, if it has one, and for Lock, Snapshot and the fences the
 	// word that the source uses, such as "cas".
 	Text string
-	Pos  ast.Pos
+	// Helping marks the Lock of a cas that only does what another process is about to do. It is a
+	// hint, and changes no behaviour.
+	Helping bool
+	Pos     ast.Pos
 }
 
 // Ref names a register or a cell: number Base, or Base+Index if Index is set. An Index must lie in

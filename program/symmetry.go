@@ -74,7 +74,7 @@ func (c *Code) appendKey(key []byte) []byte {
 		key = appendInts(key, len(node.Edges))
 		for i := range node.Edges {
 			edge := &node.Edges[i]
-			key = appendInts(key, int(edge.Op), edge.To)
+			key = appendInts(key, int(edge.Op), edge.To, int(truth(edge.Helping)))
 			key = edge.Expr.appendKey(edge.Cell.appendKey(edge.Reg.appendKey(key)))
 		}
 	}

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,8 @@ import (
 
 // This file finds the reasons why a "safe" may be emptier than its reader thinks.
 
-func escapeNotes(p *program.Program, escapes []ast.Pos) (notes []Note) {
+// EscapeNotes notes the places, given in source order, at which a range has blocked a process.
+func EscapeNotes(p *program.Program, escapes []ast.Pos) (notes []Note) {
 	for _, pos := range slices.CompactFunc(escapes, func(a, b ast.Pos) bool { return p.Source.Line(a) == p.Source.Line(b) }) {
 		notes = append(notes, Note{pos, "a value may leave its range here, which blocks the process; the verdict may rest on that"})
 	}
@@ -26,17 +26,17 @@ type label struct {
 	places []*program.Expr
 }
 
-// unreachedLabels notes each label in a never property that no process reaches, even on its own.
-// Memorax's files use such labels on purpose, so only .tso is looked at.
-func unreachedLabels(ctx context.Context, p *program.Program, opts Options) (notes []Note, err error) {
+// UnreachedLabels notes each label in a never property that no process reaches, even on its own.
+// Memorax's files use such labels on purpose, so only .tso is looked at. decide supplies the
+// Verdict and Reason for variants of p.
+func UnreachedLabels(p *program.Program, decide func(*program.Program) (Result, error)) (notes []Note, err error) {
 	if p.RangesBlock {
 		return nil, nil
 	}
-	opts.Engine, opts.Certificate = Auto, false
 	for _, l := range mentionedLabels(p) {
 		alone := *p
 		alone.Properties = []program.Property{{Bad: &program.Expr{Op: program.Or, Args: l.places}}}
-		result, err := decide(ctx, &alone, opts)
+		result, err := decide(&alone)
 		if err != nil {
 			return nil, err
 		}

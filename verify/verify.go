@@ -21,7 +21,8 @@ func Verify(ctx context.Context, p *program.Program, opts Options) (Result, erro
 	}
 	if err == nil && result.Verdict == Safe && !opts.NoNotes {
 		start := time.Now()
-		unreached, err := unreachedLabels(ctx, p, opts)
+		opts.Engine, opts.Certificate = Auto, false
+		unreached, err := UnreachedLabels(p, func(alone *program.Program) (Result, error) { return decide(ctx, alone, opts) })
 		result.Notes, result.Elapsed = append(result.Notes, unreached...), result.Elapsed+time.Since(start)
 		return result, err
 	}
@@ -94,7 +95,7 @@ func (r *race) result(ctx context.Context, e *entrant, asked Engine) (Result, er
 	case e.err != nil:
 		result.Reason = e.err.Error()
 	case e.outcome.Run == nil:
-		result.Verdict, result.Engine, result.Notes = Safe, e.engine, escapeNotes(r.program, e.outcome.Escapes)
+		result.Verdict, result.Engine, result.Notes = Safe, e.engine, EscapeNotes(r.program, e.outcome.Escapes)
 		result.Certificate = e.proof
 	default:
 		trace, err := tso.Replay(ctx, e.outcome.Run, r.opts.Model)

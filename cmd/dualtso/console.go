@@ -66,13 +66,19 @@ func (c *console) print(r report.Report, failed bool) error {
 // progress returns the callback that keeps the status line, or nil if there is nowhere to show one.
 // It needs no lock, because a search makes no call after it has returned.
 func (c *console) progress(file string) func(verify.Statistics) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !hasStatusLine() {
 		return nil
 	}
 	return func(stats verify.Statistics) {
-		if stats.Elapsed >= statusAfter {
-			c.statusShown = true
-			fmt.Fprint(os.Stderr, eraseLine+report.Progress(styleOf(os.Stderr), file, stats))
-		}
+		c.status(stats.Elapsed, report.Progress(styleOf(os.Stderr), file, stats))
+	}
+}
+
+func hasStatusLine() bool { return term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func (c *console) status(elapsed time.Duration, line string) {
+	if elapsed >= statusAfter {
+		c.statusShown = true
+		fmt.Fprint(os.Stderr, eraseLine+line)
 	}
 }

@@ -29,7 +29,9 @@ func (f *commonFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.VarP(&f.defines, "define", "D", "override a constant of the program; may be repeated")
-	addChoice(cmd, modelFlag{choice[program.Model]{&f.model, []program.Model{program.SC, program.TSO, program.PSO}}}, "model", "memory model")
+	if flags.Lookup("model") == nil { // explore has models of its own
+		addChoice(cmd, modelFlag{choice[program.Model]{&f.model, []program.Model{program.SC, program.TSO, program.PSO}}}, "model", "memory model")
+	}
 	addChoice(cmd, &f.format, "format", "read files as this format (default: by extension; tso for -)")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each file")
 	flags.DurationVar(&f.timeout, "timeout", 0, "give up on a file after this long, such as 30s (default: never)")

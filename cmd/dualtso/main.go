@@ -29,7 +29,7 @@ Exit codes: 0 the property holds, 1 it does not, 2 bad input or usage, 3 unknown
 		SilenceUsage:  true,
 	}
 	root.AddCommand(verifyCommand(&s), certifyCommand(&s), crosscheckCommand(&s), fenceCommand(&s), litmusCommand(&s), terminatesCommand(&s))
-	root.AddCommand(fmtCommand(&s), convertCommand(&s), graphCommand(&s))
+	root.AddCommand(exploreCommand(&s), fmtCommand(&s), convertCommand(&s), graphCommand(&s))
 	if len(os.Args) == 1 {
 		// Exit code 0 means "safe" to a script, so it must not come from an empty command line.
 		root.PrintErr(root.UsageString())

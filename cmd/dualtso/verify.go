@@ -14,6 +14,8 @@ import (
 	"github.com/dualtso/dualtso/verify"
 )
 
+var verdictCodes = [...]exitCode{verify.Unknown: exitUnknown, verify.Safe: exitHolds, verify.Unsafe: exitBroken}
+
 func verifyCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILE...",
@@ -69,8 +71,7 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 		if err != nil {
 			return nil, exitError, err
 		}
-		codes := [...]exitCode{verify.Unknown: exitUnknown, verify.Safe: exitHolds, verify.Unsafe: exitBroken}
-		return report.Verification(file, options, result), codes[result.Verdict], nil
+		return report.Verification(file, options, result), verdictCodes[result.Verdict], nil
 	})
 }
 

@@ -58,18 +58,7 @@ func drawProcess(b *strings.Builder, p *program.Program, number, copies int) {
 func quote(ending string, lines ...string) string {
 	var b strings.Builder
 	for _, line := range lines {
-		b.WriteByte(' ')
-		for _, c := range report.Escape(crop(line)) {
-			switch c {
-			case '"', '\\':
-				b.WriteString(`\` + string(c))
-			case '&': // Graphviz would read an entity
-				b.WriteString("&amp;")
-			default:
-				b.WriteRune(c)
-			}
-		}
-		b.WriteString(" " + ending)
+		b.WriteString(" " + report.InDOT(report.Escape(crop(line))) + " " + ending)
 	}
 	return `"` + b.String() + `"`
 }

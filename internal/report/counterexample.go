@@ -55,6 +55,16 @@ type violation struct {
 	Process  *int   `json:"process,omitempty"`
 }
 
+func newViolation(prog *program.Program, broken tso.Violation) violation {
+	v := violation{Line: prog.Source.Line(broken.Pos), Message: broken.Message}
+	if broken.Property != nil {
+		v.Property = broken.Property.Text
+	} else if broken.Message != "" {
+		v.Process = &broken.Process
+	}
+	return v
+}
+
 type overtake struct {
 	Store  int  `json:"store"`
 	Access int  `json:"access"`
@@ -70,12 +80,8 @@ func newCounterexample(prog *program.Program, trace *tso.Trace) *counterexample 
 			used[a.Cell] = true
 		}
 	}
-	broken := trace.Violation
-	c.Violation = violation{Line: prog.Source.Line(broken.Pos), Message: broken.Message}
-	if broken.Property == nil && broken.Message != "" {
-		c.Violation.Process = &broken.Process
-	} else if broken.Property != nil {
-		c.Violation.Property = broken.Property.Text
+	c.Violation = newViolation(prog, trace.Violation)
+	if broken := trace.Violation; broken.Property != nil {
 		broken.Property.Bad.Walk(func(e *program.Expr) {
 			if e.Op == program.Memory {
 				used[e.Ref.Base] = true

@@ -29,15 +29,16 @@ func (c *counterexample) text(style Style, file string) string {
 	return text + "\n"
 }
 
+func complain(style Style, file string, source *ast.Source, pos ast.Pos, complaint string) string {
+	return place(file, source, pos) + ": " + style.paint(strong, cropEnd(Escape(complaint), longestMessage)) + "\n" + excerpt(style, source, pos)
+}
+
 // story tells a run between a complaint about a place and the sentences on how it ends. It reports
 // whether it had delayed stores to explain.
 func (c *counterexample) story(style Style, file string, pos ast.Pos, complaint string, end ...string) (text string, explained bool) {
 	passed := c.passed()
 	rows, numbers := c.rows(passed)
-	parts := []string{
-		place(file, c.prog.Source, pos) + ": " + style.paint(strong, cropEnd(Escape(complaint), longestMessage)) + "\n" +
-			excerpt(style, c.prog.Source, pos),
-	}
+	parts := []string{complain(style, file, c.prog.Source, pos, complaint)}
 	if lines := c.lines(); len(lines) > 0 {
 		parts = append(parts, "The run uses these lines:\n"+listing(style, c.prog.Source, lines))
 	}

@@ -59,9 +59,9 @@ func newSearch(result verify.Result) search {
 	return s
 }
 
-func (s search) tone() tone {
-	return [...]tone{verify.Unknown: warning, verify.Safe: good, verify.Unsafe: bad}[s.result.Verdict]
-}
+var verdictTones = [...]tone{verify.Unknown: warning, verify.Safe: good, verify.Unsafe: bad}
+
+func (s search) tone() tone { return verdictTones[s.result.Verdict] }
 
 // effort mentions memory only where it may be the reason for the verdict.
 func (s search) effort() string {
@@ -111,10 +111,14 @@ func (v verification) Text(style Style) string {
 	return text
 }
 
-// Progress describes a run that is under way. A line that wraps cannot be erased, so it leaves room
-// for the terminal to echo Ctrl-C.
+// Progress describes a run that is under way.
 func Progress(style Style, file string, stats verify.Statistics) string {
-	numbers := ": " + statistics(stats)
+	return statusLine(style, file, statistics(stats))
+}
+
+// statusLine leaves room for the terminal to echo Ctrl-C, since a line that wraps cannot be erased.
+func statusLine(style Style, file, numbers string) string {
+	numbers = ": " + numbers
 	room := style.Width - len("^C ")
 	return cropEnd(cropStart(Escape(file), max(room-len(numbers), len(ellipsis)))+numbers, room)
 }
