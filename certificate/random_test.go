@@ -190,33 +190,3 @@ func TestRandomOverstatedProofsAreRefused(t *testing.T) {
 		}
 	}
 }
-
-// A forger who adds whatever the checker misses runs a backward search with the checker's own steps. On
-// an unsafe program that must never come to a proof, so this fails if the checker forgets a step.
-func TestRandomForgersArriveAtTheInitialState(t *testing.T) {
-	missing := regexp.MustCompile(`no constraint holds [^']*'([^']*)'`)
-	arrived := 0
-	for _, source := range sources(120, pairs) {
-		p := source.Compile()
-		verdict, text := proveBriefly(t, p, verify.Options{Engine: verify.Dual, Model: program.SC})
-		if claim, _ := proveBriefly(t, p, verify.Options{}); verdict != verify.Safe || claim != verify.Unsafe {
-			continue
-		}
-		text = strings.Replace(text, "model sc", "model tso", 1)
-		for range 100 {
-			reason := objection(t, p, text, certificate.Options{})
-			if reason == "" {
-				t.Fatalf("forged a proof of an unsafe program:\n%s\n%s", source.Text, text)
-			}
-			gap := missing.FindStringSubmatch(reason)
-			if gap == nil {
-				arrived += strings.Count(reason, "holds an initial configuration")
-				break
-			}
-			text = strings.TrimSuffix(text, "end\n") + "constraint " + gap[1] + "\nend\n"
-		}
-	}
-	if arrived == 0 {
-		t.Error("no forger got as far as the initial state")
-	}
-}

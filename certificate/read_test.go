@@ -108,7 +108,7 @@ func FuzzCertificate(f *testing.F) {
 			if ctx.Err() == nil && (first == nil) != (second == nil) {
 				t.Errorf("%v, but after writing it %v", first, second)
 			}
-			// The broken publish.tso is unsafe only under PSO.
+			// Leaving out a store fence is a bug only under PSO.
 			claim := certificate.Options{}
 			if strings.Contains(p.Source.Text, "sfence") {
 				claim.Model = program.PSO

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dualtso/dualtso/certificate"
 	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/verify"
 )
 
 // stored is a file testdata/v1/PROGRAM.HOW.cert. Users keep such files, so they are never regenerated:
@@ -116,6 +117,7 @@ func TestReasons(t *testing.T) {
 		{name: "lock.any", old: "Worker@3 Worker@3", new: "Worker@3 Worker@3 Worker@3", want: "the bad configuration 'Worker@3 Worker@3'"},
 		{name: "lock.any", old: "\nend", new: "\nconstraint Worker@2 Worker@2 Worker@2 Worker@2 Worker@2\nend", want: "constraint 3 holds an initial configuration"},
 		{name: "lock.any", old: "Worker@2 Worker@3 held=0", new: "Worker@2 Worker@3 held=1", want: "constraint 1 is not closed: no constraint holds 'Worker@2 Worker@3 held=0'"},
+		{name: "pending.any", old: "@2-3 data=0 ready=1", new: "@2 data=0 ready=1", want: "constraint 5 is not closed: no constraint holds 'Receiver@3 data=0 ready=1'"},
 		{name: "pending.any", old: "cell busy 0 1", new: "cell busy 1", want: "busy may start as 0"},
 		{name: "pending.any", old: "constraint Receiver@4 data=0\n", want: "by taking a view of memory"},
 		{name: "pending.any", old: "\nend", new: "\nconstraint Receiver@3 <busy=1> <busy=0,1>\nend", want: "constraint 8 has a read that includes its neighbour"},
@@ -144,6 +146,14 @@ func TestFurtherCopiesAreUndone(t *testing.T) {
 	c := parse(t, proveFixed(t, p))
 	c.Param = true
 	if reason := objection(t, p, textOf(t, c), certificate.Options{}); !strings.Contains(reason, "enters it by a locked instruction") {
+		t.Errorf("got %q", reason)
+	}
+}
+
+func TestFinalPropertiesSeeEveryUnreadValue(t *testing.T) {
+	const source = "shared x: 0..2 = any\nprocess P { skip }\nfinal x "
+	_, text := prove(t.Context(), t, build(t, "p.tso", source+"!= 3"), verify.Options{Model: program.PSO})
+	if reason := objection(t, build(t, "p.tso", source+"!= 2"), text, certificate.Options{}); !strings.Contains(reason, "breaks 'final x != 2'") {
 		t.Errorf("got %q", reason)
 	}
 }
