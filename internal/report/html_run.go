@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,8 +23,12 @@ func (s *sheet) addCounterexample(c *counterexample, model program.Model) {
 // addLasso labels the source too, since a process that is held up may have no step to show for it.
 func (s *sheet) addLasso(l *lasso, model program.Model) {
 	s.point(l.pos, page.Finding{Tone: page.Bad, Title: l.Message, Run: l.run(model, l.ending()...)})
+	fates := map[int][]string{}
 	for _, f := range l.Processes {
-		s.Labels = append(s.Labels, page.Label{Tone: page.Bad, Line: f.Line, Text: Escape(f.ProcessName) + " " + f.deed()})
+		fates[f.Line] = append(fates[f.Line], Escape(f.ProcessName)+" "+f.deed())
+	}
+	for _, line := range slices.Sorted(maps.Keys(fates)) {
+		s.Labels = append(s.Labels, page.Label{Tone: page.Bad, Line: line, Text: strings.Join(abridge(fates[line], mostInCell), ", ")})
 	}
 }
 

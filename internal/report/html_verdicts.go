@@ -95,7 +95,7 @@ func (t terminationReport) sheet() *sheet {
 	for _, l := range t.Lemmas {
 		if !bounded[l.Line] {
 			bounded[l.Line] = true
-			s.Labels = append(s.Labels, page.Label{Tone: page.Good, Line: l.Line, Text: "this loop ends"})
+			s.Labels = append(s.Labels, page.Label{Tone: page.Good, Line: l.Line, Text: "repeats finitely often"})
 		}
 	}
 	if t.Lasso != nil {

@@ -3,7 +3,7 @@ class Source {
   constructor(lines, findings, labels, onLine) {
     this.lines = lines.map((pieces, i) => {
       const code = pieces.map(p => p.class || p.marked ? make(`span.${p.class ?? ""}.${p.marked ? "marked" : ""}`, p.text) : p.text);
-      const line = make("div.line", make("span.number", `${i + 1}`), make("span.text", make("code", code)));
+      const line = make("div.line", make("span.number", `${i + 1}`), make("span.text", make("code", code)), make("span.tags"));
       line.onclick = () => getSelection().isCollapsed && onLine(i + 1);
       return line;
     });
@@ -17,7 +17,7 @@ class Source {
     }
     for (const { tone, line, text } of labels) {
       this.line(line).classList.add(tone);
-      this.line(line).lastChild.append(make(`span.remark.${tone}`, text));
+      this.line(line).querySelector(".text").append(make(`span.remark.${tone}`, text));
     }
   }
 
