@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,13 +33,16 @@ func (p *pageFile) register(cmd *cobra.Command) {
 
 func (p *pageFile) wanted() bool { return p.path != "" }
 
-func (p *pageFile) check(files []string) error {
+// prepare refuses a bad path before any search has begun.
+func (p *pageFile) prepare(files []string) error {
 	if !p.wanted() {
 		return nil
 	}
 	if err := checkOutput(p.path, files); err != nil {
 		return p.unwritable(err)
 	}
+	// Or else "| head" would end the process before it has written the page.
+	signal.Ignore(syscall.SIGPIPE)
 	return nil
 }
 

@@ -49,7 +49,7 @@ func (s *session) fileCommand(cmd *cobra.Command, analyse analysis) *cobra.Comma
 		case !cmd.Flags().Changed("max-memory"):
 			s.maxMemory = defaultMaxMemory()
 		}
-		if err := s.page.check(files); err != nil {
+		if err := s.page.prepare(files); err != nil {
 			return err
 		}
 		tuneCollector(s.maxMemory)

@@ -9,8 +9,8 @@ package page
 import (
 	_ "embed"
 	"encoding/json"
-	"html"
 	"strings"
+	"text/template" // cobra links it anyway, while package html would add its table of entities
 )
 
 var (
@@ -47,8 +47,8 @@ func Render(generator string, documents []Document) (string, error) {
 	}
 	// A Replacer makes one pass, so a placeholder in the user's text stays text.
 	return strings.NewReplacer(
-		"{{generator}}", html.EscapeString(generator),
-		"{{text}}", html.EscapeString(text.String()),
+		"{{generator}}", template.HTMLEscapeString(generator),
+		"{{text}}", template.HTMLEscapeString(text.String()),
 		"{{documents}}", string(data),
 		"{{style}}", pageStyle+runStyle,
 		"{{script}}", domScript+sourceScript+lanesScript+machineScript+stepperScript+pageScript,

@@ -35,7 +35,7 @@ class Source {
     const indent = this.text(finding.line).match(/^ */)[0];
     const line = make("div.line.inserted.good", make("span.number", "+"),
       make("span.text", make("code", indent, make("b", text)), make("span.remark", remark)));
-    this.line(finding.line)[before ? "before" : "after"](line);
+    this.element.firstChild.insertBefore(line, this.lines[before ? finding.line - 1 : finding.line] ?? null);
     this.insertions.set(finding, line);
   }
 
