@@ -6,6 +6,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -47,10 +48,14 @@ func oneLine(err error) string {
 	return report.Escape(strings.Join(strings.Fields(err.Error()), " "))
 }
 
-// version is the module's version, which the go command derives from the checkout.
+// release is set by scripts/release.
+var release string
+
+// version falls back on the module's, which the go command derives from the tag or the commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
+	name := release
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
 	}
-	return "(unknown)"
+	return name + " " + runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH
 }
