@@ -193,6 +193,19 @@ func TestLargeRunsKeepTheStepInSight(t *testing.T) {
 	}
 }
 
+func TestLongRunIsDrawnInParts(t *testing.T) {
+	b := open(t, answer(t, "long.tso", strings.Replace(sb, "var r = y", "var r = 0; for i in 1..900 { r = y; assume r == 0 }", 1)))
+	b.press(kb.Home)
+	b.expect(".beyond", "Later steps")
+	b.click(".beyond")
+	b.expect(".beyond, [aria-current] .number, .buffer .store", "x=1", "Earlier steps", "401", "Later steps")
+	// The store is far above, but its bar still runs past these rows.
+	bars, rows := b.boxes("path.wait"), b.boxes(".row")
+	if len(bars) != 1 || bars[0].Top > rows[0].Top || bars[0].Bottom < rows[len(rows)-1].Bottom {
+		t.Errorf("bars %v beside rows from %v to %v", bars, rows[0], rows[len(rows)-1])
+	}
+}
+
 func TestAnswersWithoutARun(t *testing.T) {
 	stopped, stop := context.WithCancelCause(t.Context())
 	stop(errors.New("interrupted"))

@@ -1,22 +1,15 @@
 // Only one process acts in a row, so more lanes than this can overlap without hiding anything.
 const mostApart = 3;
+// A longer run is drawn in part, around the current step, since every row slows the browser down.
+const mostRows = 400;
 
 // Lanes draws a run with a row for each step and a column for each process. Beside each delayed
 // store a bar lasts until its flush, and an arrow leads from the store to each step that passed it.
 class Lanes {
   constructor(run, heads, onStep) {
-    this.run = run;
-    this.boxes = run.steps.map(step => tinted(make(`div.step.${step.marked ? "bad" : ""}.${step.flushes ? "flush" : ""}`,
-      make("span.at", step.line > 0 && `${step.line}`), make("span.action", step.action)), step.lane));
-    this.rows = run.steps.map((step, i) => {
-      this.boxes[i].style.gridColumn = step.lane + 2;
-      const row = make("div.row.ahead", make("span.number", `${i + 1}`), this.boxes[i]);
-      row.onclick = () => onStep(i + 1);
-      return row;
-    });
+    Object.assign(this, { run, heads, onStep, at: 0, strokes: [] });
     this.drawing = shape("svg", { class: "drawing", "aria-hidden": true });
-    this.body = make("div.rows", this.drawing, this.rows);
-    if (run.loop) this.markLoop();
+    this.body = make("div.rows");
     this.head = make("div.heads", make("span.number", "step"), heads);
     this.element = withAttributes(make("div.lanes", make("div.sheet", this.head, this.body)), { "aria-label": "Steps" });
     const longest = split => run.steps.flatMap(step => split(step.action).map(part => `${step.line} ${part}`.length)).reduce((a, b) => Math.max(a, b));
@@ -24,60 +17,84 @@ class Lanes {
     this.element.style.setProperty("--action", longest(action => [action]));
     this.element.style.setProperty("--lanes", run.lanes.length);
     this.element.classList.toggle("crowded", run.lanes.length > mostApart);
-    this.at = 0;
-    this.strokes = [];
+    this.build(1);
     new ResizeObserver(() => this.body.isConnected && this.draw()).observe(this.body);
   }
 
-  markLoop() {
-    for (const row of this.rows.slice(this.run.loop - 1)) row.classList.add("repeats");
-    this.rows[this.run.loop - 1].before(make("div.banner", make("span", "↻ from here on, the steps repeat for ever")));
+  // build makes the rows around the given step, from this.first to this.last.
+  build(middle) {
+    const { steps, loop } = this.run;
+    this.first = Math.max(1, Math.min(middle - mostRows / 2, steps.length - mostRows + 1));
+    this.last = Math.min(steps.length, this.first + mostRows - 1);
+    this.rows = steps.slice(this.first - 1, this.last).map((step, i) => this.row(step, this.first + i));
+    const more = (number, text) => steps[number - 1] ? [button(".beyond", () => this.onStep(number), text)] : [];
+    this.body.replaceChildren(this.drawing, ...more(this.first - 1, "Earlier steps"), ...this.rows, ...more(this.last + 1, "Later steps"));
+    this.rows[loop - this.first]?.before(make("div.banner", make("span", "↻ from here on, the steps repeat for ever")));
+  }
+
+  row(step, number) {
+    const box = tinted(make("div.step", make("span.at", step.line > 0 && `${step.line}`), make("span.action", step.action)), step.lane);
+    box.classList.toggle("bad", Boolean(step.marked));
+    box.classList.toggle("flush", Boolean(step.flushes));
+    box.style.gridColumn = step.lane + 2;
+    const row = make("div.row", make("span.number", `${number}`), box);
+    row.classList.toggle("repeats", this.run.loop > 0 && number >= this.run.loop);
+    row.onclick = () => this.onStep(number);
+    return row;
+  }
+
+  box(number) {
+    return this.rows[number - this.first]?.lastChild;
   }
 
   // draw measures everything before it adds anything, so the browser lays the rows out only once.
   draw() {
-    const origin = this.body.getBoundingClientRect();
-    const edges = this.boxes.map(box => {
-      const { left, right, top, height } = box.getBoundingClientRect();
-      return { left: left - origin.left, right: right - origin.left, y: top - origin.top + height / 2 };
-    });
-    const flushOf = new Map(this.run.steps.map((step, i) => [step.flushes, i]));
-    const waiting = this.run.lanes.map(() => []); // by lane and track, the row in which its bar ends
-    this.strokes = [];
-    const stroke = (index, kind, d) => {
-      const path = tinted(shape("path", { class: kind, d }), this.run.steps[index].lane);
-      this.strokes.push({ number: index + 1, path });
+    const origin = this.body.getBoundingClientRect(), { steps } = this.run;
+    const lefts = this.heads.map(head => head.lastChild.getBoundingClientRect().left - origin.left);
+    const level = number => {
+      const edges = this.box(number)?.getBoundingClientRect();
+      return edges ? edges.top + edges.height / 2 - origin.top : number < this.first ? 0 : origin.height;
     };
-    this.run.steps.forEach((step, i) => {
-      if (step.buffers) {
-        const end = flushOf.get(i + 1) ?? Infinity, tracks = waiting[step.lane];
-        const free = tracks.findIndex(until => until < i), track = free < 0 ? tracks.length : free;
+    const flushOf = new Map(steps.map((step, i) => [step.flushes, i + 1]));
+    const waiting = this.heads.map(() => []); // by lane and track, the step at which its bar ends
+    this.strokes = [];
+    steps.slice(0, this.last).forEach((step, i) => {
+      const number = i + 1, end = flushOf.get(number) ?? Infinity;
+      const stroke = (kind, d) => this.strokes.push({ number, path: tinted(shape("path", { class: kind, d }), step.lane) });
+      if (step.buffers && end >= this.first) {
+        const tracks = waiting[step.lane], free = tracks.findIndex(until => until < number), track = free < 0 ? tracks.length : free;
         tracks[track] = end;
-        const x = edges[i].left, out = x - 6 - 4 * Math.min(track, 3);
-        stroke(i, "wait", `M${x},${edges[i].y} H${out} ` + (edges[end] ? `V${edges[end].y} H${x}` : `V${origin.height}`));
+        const x = lefts[step.lane], out = x - 6 - 4 * Math.min(track, 3);
+        stroke("wait", `M${this.box(number) ? x : out},${level(number)} H${out} V${level(end)} H${this.box(end) ? x : out}`);
       }
-      for (const store of step.passes ?? []) {
-        const from = edges[store - 1].y, to = edges[i].y, x = edges[i].right;
-        const bulge = x + 14 + 4 * Math.min(i + 1 - store, 4);
-        stroke(i, "arrow", `M${x},${from} C${bulge},${from} ${bulge + 4},${to} ${x + 7},${to}`);
-        stroke(i, "tip", `M${x + 1},${to} l8,-4.5 v9 z`);
+      if (step.passes && this.box(number)) {
+        const x = this.box(number).getBoundingClientRect().right - origin.left, to = level(number);
+        for (const store of step.passes) {
+          const from = level(store), bulge = x + 14 + 4 * Math.min(number - store, 4);
+          stroke("arrow", `M${x},${from} C${bulge},${from} ${bulge + 4},${to} ${x + 7},${to}`);
+        }
+        stroke("tip", `M${x + 1},${to} l8,-4.5 v9 z`);
       }
     });
-    const paths = document.createDocumentFragment();
-    for (const { path } of this.strokes) paths.append(path);
-    this.drawing.replaceChildren(paths);
+    this.drawing.replaceChildren();
+    for (const { path } of this.strokes) this.drawing.append(path);
     this.show(this.at);
   }
 
   show(at) {
-    this.rows[this.at - 1]?.removeAttribute("aria-current");
-    for (let i = Math.min(at, this.at); i < Math.max(at, this.at); i++) this.rows[i].classList.toggle("ahead", i >= at);
-    for (const { number, path } of this.strokes) path.classList.toggle("ahead", number > at);
     this.at = at;
+    if (!this.box(Math.max(at, 1))) {
+      this.build(at);
+      return this.draw();
+    }
+    this.rows.forEach((row, i) => {
+      row.classList.toggle("ahead", this.first + i > at);
+      row.ariaCurrent = this.first + i === at ? "step" : null;
+    });
+    for (const { number, path } of this.strokes) path.classList.toggle("ahead", number > at);
     if (at === 0) return this.element.scrollTo(0, 0);
-    this.rows[at - 1].setAttribute("aria-current", "step");
-    reveal(this.element, this.rows[at - 1], this.head.offsetHeight);
-    this.revealSideways(this.boxes[at - 1]);
+    reveal(this.element, this.box(at), this.head.offsetHeight);
+    this.revealSideways(this.box(at));
   }
 
   // revealSideways leaves room for the bars and arrows beside the box.

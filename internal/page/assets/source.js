@@ -16,8 +16,8 @@ class Source {
       else this.line(finding.line)?.classList.add(finding.tone);
     }
     for (const { tone, line, text } of labels) {
-      this.line(line).classList.add(tone);
-      this.line(line).querySelector(".text").append(make(`span.remark.${tone}`, text));
+      this.line(line)?.classList.add(tone);
+      this.line(line)?.querySelector(".text").append(make(`span.remark.${tone}`, text));
     }
   }
 

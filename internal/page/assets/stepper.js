@@ -95,7 +95,7 @@ class Stepper {
     this.machine.show(state, step);
     this.lanes.show(at);
     this.source.mark(this.run.lanes, state.places, step);
-    if (advances) this.machine.animate(step, this.lanes.boxes[at - 1]);
+    if (advances) this.machine.animate(step, this.lanes.box(at));
   }
 
   describe(step) {
@@ -106,9 +106,8 @@ class Stepper {
 
   effect(step) {
     if (step.passes) {
-      const steps = new Intl.ListFormat("en-GB").format(step.passes.map(String));
-      const stores = step.passes.length > 1 ? `stores of steps ${steps}` : `store of step ${steps}`;
-      return make("span.why", `It passes the ${stores}, which no other process can see yet.`);
+      const stores = step.passes.length > 1 ? `${step.passes.length} earlier stores` : `the store of step ${step.passes[0]}`;
+      return make("span.why", `It passes ${stores}, which no other process can see yet.`);
     }
     if (this.at === this.last) return this.run.loop ? `${this.run.end} The run goes on at step ${this.run.loop}.` : this.run.end;
     if (step.buffers) return "The store waits in the buffer, where no other process can see it.";
