@@ -52,15 +52,11 @@ func (p *pageFile) unwritable(err error) error {
 
 // checkOutput refuses a path that cannot be written, or whose writing would destroy a model.
 func checkOutput(path string, files []string) error {
-	// In "--report *.tso" the first model is not among the files.
-	if _, isModel := parser.FormatOf(path); isModel {
-		return errors.New("that is the name of a model")
-	}
 	inputs := make([]fs.FileInfo, len(files))
 	for i, file := range files {
 		inputs[i] = identity(file)
 	}
-	return outfile.Check(path, inputs...)
+	return outfile.CheckResult(path, inputs...)
 }
 
 func (p *pageFile) add(r report.Report) {

@@ -45,7 +45,7 @@ Exit codes: 0 safe, 1 unsafe, 2 bad input or usage, 3 unknown.`,
 			return errors.New("--certificate needs the name of a file")
 		case len(files) > 1:
 			return errors.New("--certificate takes one program at a time")
-		case s.page.path != "" && filepath.Clean(*proofPath) == filepath.Clean(s.page.path):
+		case s.page.wanted() && filepath.Clean(*proofPath) == filepath.Clean(s.page.path):
 			return errors.New("--certificate and --report need different files")
 		}
 		return nil

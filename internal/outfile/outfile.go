@@ -8,13 +8,29 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/dualtso/dualtso/parser"
 )
 
-// Check says why Write would fail, or would replace one of the inputs under any of its names. It lets a
-// command refuse before it starts on a long search.
-func Check(path string, inputs ...fs.FileInfo) error {
+// CheckResult is Check for a file that must not take the place of a model: neither of one of the
+// inputs, under any of its names, nor of the first file in a slip such as "--report *.tso".
+func CheckResult(path string, inputs ...fs.FileInfo) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	info, _ := os.Stat(path)
+	isInput := slices.ContainsFunc(inputs, func(input fs.FileInfo) bool { return os.SameFile(info, input) })
+	if _, isModel := parser.FormatOf(path); isInput || isModel {
+		return errors.New("that is the place of a program")
+	}
+	return Check(path)
+}
+
+// Check says why Write would fail, so that a command can refuse before it starts on a long search.
+func Check(path string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err = os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
@@ -23,11 +39,6 @@ func Check(path string, inputs ...fs.FileInfo) error {
 		return withoutPath(err)
 	} else if err != nil {
 		return withoutPath(err)
-	}
-	for _, input := range inputs {
-		if os.SameFile(info, input) {
-			return errors.New("it is one of the inputs")
-		}
 	}
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file")

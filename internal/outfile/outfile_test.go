@@ -42,21 +42,22 @@ func TestWrite(t *testing.T) {
 	}
 }
 
-func TestCheck(t *testing.T) {
+func TestCheckResult(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("input", nil, 0o644), os.Link("input", "hard"), os.Symlink("input", "soft"), syscall.Mkfifo("pipe", 0o644))
 	input, err := os.Stat("input")
-	must(t, err, Check("new", input))
+	must(t, err, CheckResult("new", input))
 	for path, want := range map[string]string{
-		"./input":     "it is one of the inputs",
-		"hard":        "it is one of the inputs",
-		"soft":        "it is one of the inputs",
+		"./input":     "that is the place of a program",
+		"hard":        "that is the place of a program",
+		"soft":        "that is the place of a program",
+		"new.tso":     "that is the place of a program",
 		".":           "it is not a regular file",
 		"pipe":        "it is not a regular file",
 		"missing/new": "its folder does not exist",
 		"input/new":   "not a directory",
 	} {
-		if err := Check(path, input); err == nil || err.Error() != want {
+		if err := CheckResult(path, input); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}

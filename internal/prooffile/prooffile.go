@@ -2,23 +2,20 @@
 package prooffile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/dualtso/dualtso/certificate"
-	"github.com/dualtso/dualtso/parser"
+	"github.com/dualtso/dualtso/internal/outfile"
 )
 
 // File is a place that has been cleared for a certificate.
 type File struct {
 	path string
-	mode fs.FileMode
+	mode fs.FileMode // of the file that was there, or 0
 }
 
 // Clear prepares path for the certificate of the program in input, which may be nil. It removes an
@@ -28,28 +25,16 @@ func Clear(path string, input fs.FileInfo) (File, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	f := File{path, 0o644}
-	old, err := os.Stat(path)
-	if err == nil {
-		f.mode = old.Mode().Perm()
-	} else if errors.Is(err, fs.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(path))
-	}
-	switch _, isProgram := parser.FormatOf(path); {
-	case err != nil:
-	case isProgram || old != nil && input != nil && os.SameFile(old, input):
-		err = errors.New("that is the place of a program")
-	case old != nil && !old.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case old != nil:
-		err = removeCertificate(path)
+	f := File{path: path}
+	err := outfile.CheckResult(path, input)
+	if old, statErr := os.Stat(path); err == nil && statErr == nil {
+		f.mode, err = old.Mode().Perm(), removeCertificate(path)
 	}
 	return f, f.explain(err)
 }
 
 func removeCertificate(path string) error {
-	// Neither removing nor renaming would ask for the permission to write.
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
@@ -64,9 +49,9 @@ func removeCertificate(path string) error {
 func (f File) Write(c *certificate.Certificate) error {
 	text, err := c.Text()
 	if err == nil {
-		err = atomic.WriteFile(f.path, bytes.NewReader(text))
+		err = outfile.Write(f.path, text)
 	}
-	if err == nil {
+	if err == nil && f.mode != 0 {
 		err = os.Chmod(f.path, f.mode)
 	}
 	return f.explain(err)
