@@ -21,10 +21,16 @@ func counting(seed uint64, progress bool) randprog.Source {
 	}
 	text := fmt.Sprintf("shared a[2]: %s = [%s, %s]\nshared x: %s = %s\nshared f: bool = %s\n",
 		domain, initial(), initial(), domain, initial(), g.pick("true", "false", "any"))
-	for process := range 1 + g.IntN(3) {
+	processes, coupled := 1+g.IntN(3), g.IntN(3) == 0
+	if coupled {
+		processes = 2
+	}
+	for process := range processes {
 		g.cell = g.pick("x", "x", "a[0]", "a[1]", "a[k]")
 		body := g.loop(2)
-		if g.IntN(3) == 0 {
+		if coupled {
+			body = g.relay(process)
+		} else if g.IntN(3) == 0 {
 			body = g.statement(1) + "\n" + body
 		}
 		if progress && process == 0 {
@@ -63,6 +69,16 @@ func (g *writer) loop(depth int) string {
 		head += " {"
 	}
 	return head + "\n" + g.block(depth-1) + "\n}"
+}
+
+// relay writes one of two loops that may keep each other going, although each would end on its own.
+func (g *writer) relay(process int) string {
+	round := g.pick("await A > 0; await A <= 0", "await A > 0; A--", "await A > 0; fetch_add(A, -1)", "await A > B", "await A != B")
+	round += "\n" + g.pick("B++", "fetch_add(B, 1)", "B = 1", "B = A", "B = 1 - B", "B = 1; B = 0", "B--", "B = A - 1", "xchg(B, r); r = 1 - r")
+	if g.IntN(3) == 0 {
+		round += "\n" + g.statement(0)
+	}
+	return strings.NewReplacer("A", fmt.Sprintf("a[%d]", process), "B", fmt.Sprintf("a[%d]", 1-process)).Replace("loop {\n" + round + "\n}")
 }
 
 func (g *writer) block(depth int) string {
