@@ -72,43 +72,16 @@ func (r *tsoReader) file() *ast.File {
 	return file
 }
 
-func topLevelHint(found string) string {
-	switch found {
-	case "var", "int", "bool":
-		return "declare shared memory like this: shared x: 0..1"
-	case "assert":
-		return "outside a process, state a property with 'never' or 'final'"
-	case "forbidden":
-		return "this looks like the .rmm format; give the file that extension"
-	}
-	return ""
-}
-
 // endStatement checks that a statement or declaration is set off from the next one.
 func (r *tsoReader) endStatement() {
 	afterBrace := r.source.Text[r.lastEnd-2] == '}'
 	if !afterBrace && !r.atStatementEnd() {
-		r.failExpecting("';' or a new line", operatorHint(r.tok.text))
+		r.failExpecting("';' or a new line", r.operatorHint())
 	}
 }
 
 func (r *tsoReader) atStatementEnd() bool {
 	return r.tok.startsLine || r.tok.kind == endOfFile || r.is(";") || r.is("}")
-}
-
-// operatorHint translates an operator of another language that follows an expression.
-func operatorHint(found string) string {
-	switch found {
-	case "=":
-		return "compare with '=='"
-	case ":=":
-		return "assign with '='"
-	case "and":
-		return "write '&&'"
-	case "or":
-		return "write '||'"
-	}
-	return ""
 }
 
 // progress = "progress" process "@" NAME "->" NAME
@@ -136,6 +109,9 @@ func (r *tsoReader) constant() *ast.Const {
 	name := r.name("the name of a constant")
 	r.expect("=")
 	value := r.expr()
+	if r.is(",") {
+		r.failExpecting("';' or a new line", "give each constant its own 'const'")
+	}
 	return &ast.Const{Span: r.since(start), Name: name, Value: value}
 }
 
@@ -191,7 +167,7 @@ func (r *tsoReader) commaList(closer string, element func()) {
 	for !r.accept(closer) {
 		element()
 		if !r.accept(",") && !r.is(closer) {
-			r.failExpecting("',' or '"+closer+"'", operatorHint(r.tok.text))
+			r.failExpecting("',' or '"+closer+"'", r.operatorHint())
 		}
 	}
 }

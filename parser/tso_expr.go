@@ -68,9 +68,12 @@ func (r *tsoReader) primary() ast.Expr {
 			r.failExpecting("')'", `the message of an assertion goes outside the brackets: assert c, "message"`)
 		}
 		if !r.accept(")") {
-			r.failExpecting("')'", operatorHint(r.tok.text))
+			r.failExpecting("')'", r.operatorHint())
 		}
 		return x
+	}
+	if t.kind == symbol {
+		r.failExpecting("an expression", r.operandHint())
 	}
 	name := r.name("an expression")
 	if !r.accept("(") {

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/dualtso/dualtso/ast"
@@ -10,7 +11,7 @@ import (
 func (r *tsoReader) block() *ast.Block {
 	start := r.tok.pos
 	if !r.accept("{") {
-		r.failExpecting("'{'", operatorHint(r.tok.text))
+		r.failExpecting("'{'", cmp.Or(r.operatorHint(), "a body always stands in braces, as in: if c { x = 1 }"))
 	}
 	block := &ast.Block{}
 	for !r.is("}") && r.tok.kind != endOfFile {
@@ -48,7 +49,7 @@ func (r *tsoReader) statement() ast.Stmt {
 		r.fail(r.tok.pos, r.tok.String()+" cannot stand inside a block", "move it to the top level, or add a missing '}' above")
 	}
 	if !r.atName() {
-		r.failExpecting("a statement", "")
+		r.failExpecting("a statement", statementHint(r.tok.text))
 	}
 	return r.startingWithName()
 }
@@ -120,6 +121,9 @@ func (r *tsoReader) compound() ast.Stmt {
 		body := r.block()
 		return &ast.While{Span: r.since(start), Body: body}
 	case "for":
+		if r.is("(") {
+			r.failExpecting("the name of a counter", "write for i in 0..N-1 { }; both ends are included")
+		}
 		binding, body := r.binding(r.name("the name of a counter")), r.block()
 		return &ast.For{Span: r.since(start), Binding: binding, Body: body}
 	case "atomic":
@@ -135,7 +139,7 @@ func (r *tsoReader) compound() ast.Stmt {
 
 // startingWithName = NAME ":" [statement] | "snapshot" block | call | postfix (("=" | op "=") expr | "++" | "--")
 func (r *tsoReader) startingWithName() ast.Stmt {
-	start := r.tok.pos
+	start, first := r.tok.pos, r.tok.text
 	target := r.postfix()
 	if call, ok := target.(*ast.Call); ok {
 		return call
@@ -167,7 +171,8 @@ func (r *tsoReader) startingWithName() ast.Stmt {
 	case r.is(":="), r.is("=="):
 		r.failExpecting("'='", "assign with '='")
 	default:
-		r.fail(start, "this is not a statement", "assign with x = 1, call with f(), label with name:, or use a keyword such as fence or await")
+		r.fail(start, "this is not a statement", cmp.Or(statementHint(first),
+			"assign with x = 1, call with f(), label with name:, or use a keyword such as fence or await"))
 	}
 	assign.Span = r.since(start)
 	return assign
