@@ -12,16 +12,29 @@ type Pos int32
 
 // Source is the decoded text of one input file.
 type Source struct {
-	Name       string
-	Text       string
+	Name string
+	Text string
+	// Lined is Lined(Text), in which "\n" marks every line break.
+	Lined      string
 	lineStarts []int
 }
 
-// NewSource indexes the lines of text.
+var loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+
+// Lined puts "\n" for each "\r" that ends a line by itself. All offsets stay as they are.
+func Lined(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text // Replace would copy it
+	}
+	return loneReturns.Replace(text)
+}
+
+// NewSource indexes the lines of text, which may end in LF, CRLF or CR.
 func NewSource(name, text string) *Source {
-	s := &Source{Name: name, Text: text, lineStarts: make([]int, 1, 1+strings.Count(text, "\n"))}
+	s := &Source{Name: name, Text: text, Lined: Lined(text)}
+	s.lineStarts = make([]int, 1, 1+strings.Count(s.Lined, "\n"))
 	for start := 0; len(s.lineStarts) < cap(s.lineStarts); {
-		start += strings.IndexByte(text[start:], '\n') + 1
+		start += strings.IndexByte(s.Lined[start:], '\n') + 1
 		s.lineStarts = append(s.lineStarts, start)
 	}
 	return s
@@ -42,6 +55,6 @@ func (s *Source) Column(pos Pos) int {
 
 // LineText returns the given line without its line ending.
 func (s *Source) LineText(line int) string {
-	text, _, _ := strings.Cut(s.Text[s.lineStarts[line-1]:], "\n")
+	text, _, _ := strings.Cut(s.Lined[s.lineStarts[line-1]:], "\n")
 	return strings.TrimSuffix(text, "\r")
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
 )
@@ -26,7 +27,7 @@ func Read(ctx context.Context, in io.Reader) (c *Certificate, err error) {
 	if _, err := io.Copy(&data, io.LimitReader(decoded(in), maxSize+1)); err != nil {
 		return nil, err
 	}
-	r := &reader{Certificate: new(Certificate), meter: meter.New(ctx), rest: data.String(),
+	r := &reader{Certificate: new(Certificate), meter: meter.New(ctx), rest: ast.Lined(data.String()),
 		cells: map[string]int{}, roles: map[string]int{}, roleOf: map[int]int{}}
 	r.confirmWhole()
 	r.readHeader()

@@ -57,7 +57,7 @@ func (c *compiler) elementNames(name string, dims []int, pos ast.Pos) []string {
 	names := []string{name}
 	c.grow(1, pos)
 	for _, length := range dims {
-		c.grow(len(names)*length*(1+len(names[0])/64), pos)
+		c.grow(len(names)*length*(2+len(names[0])/64), pos) // each is a variable and a name
 		longer := make([]string, 0, len(names)*length)
 		for _, prefix := range names {
 			for i := range length {

@@ -153,7 +153,7 @@ func (g *gapFinder) after(stmt ast.Stmt, listed bool) {
 		if span == own {
 			found.pos, found.follows = g.written(last).Start, last.Extent().Start
 		}
-		if found.pos > span.End || strings.Contains(g.text[found.pos-1:span.End-1], "\n") {
+		if found.pos > span.End || strings.ContainsAny(g.text[found.pos-1:span.End-1], "\r\n") {
 			found.pos = span.End - 1
 		}
 		g.add(found)

@@ -16,11 +16,15 @@ type cursor struct {
 	lastEnd    ast.Pos // of the token before tok
 	writtenEnd ast.Pos // the same, as token.written has it
 	depth      int
+	passed     int // tokens
 }
 
 // advance returns the current token and moves past it.
 func (c *cursor) advance() token {
 	t := c.tok
+	if c.passed++; c.passed > maxTokens {
+		c.fail(t.pos, fmt.Sprintf("the file has more than %d tokens", maxTokens), "")
+	}
 	c.lastEnd, c.writtenEnd = t.span().End, t.written().End
 	c.tok = c.next()
 	return t

@@ -21,6 +21,8 @@ const (
 	maxNesting = 500
 	// maxNameLength keeps the cost of looking up a name constant.
 	maxNameLength = 255
+	// maxTokens bounds the tree, which can take fifty times the size of a dense file.
+	maxTokens = 1 << 20
 	// maxExpansion bounds the tokens that macros copy, which can grow exponentially with the file.
 	maxExpansion = 1 << 20
 )

@@ -39,7 +39,7 @@ func TestEncodings(t *testing.T) {
 			t.Errorf("%q reads differently", data)
 		}
 	}
-	for _, data := range []string{strings.ReplaceAll(model, "\n", "\r\n"), strings.ReplaceAll(model, "ï", "\xff\x00")} {
+	for _, data := range []string{strings.ReplaceAll(model, "\n", "\r\n"), strings.ReplaceAll(model, "\n", "\r"), strings.ReplaceAll(model, "ï", "\xff\x00")} {
 		file := parse(t, data)
 		pos := file.Processes[0].Body.Stmts[1].Extent().Start
 		if line, column := file.Source.Line(pos), file.Source.Column(pos); line != 4 || column != 2 {

@@ -103,7 +103,7 @@ func (s *scanner) failOnCharacter(rest string, pos ast.Pos) {
 }
 
 func (s *scanner) quotedLength(rest string, pos ast.Pos) int {
-	for i := 1; i < len(rest) && rest[i] != '\n'; i++ {
+	for i := 1; i < len(rest) && rest[i] != '\n' && rest[i] != '\r'; i++ {
 		switch rest[i] {
 		case '\\':
 			i++
@@ -130,7 +130,7 @@ func (s *scanner) skipLayout() (lineBreak bool) {
 			if comment == "" {
 				return lineBreak
 			}
-			lineBreak = lineBreak || strings.Contains(comment, "\n")
+			lineBreak = lineBreak || strings.ContainsAny(comment, "\r\n")
 			s.comments = append(s.comments, token{text: comment, pos: ast.Pos(s.offset + 1)}.span())
 			s.offset += len(comment)
 		default:

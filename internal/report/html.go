@@ -90,7 +90,7 @@ func (s *sheet) addNotes(notes []note) {
 func (s *sheet) lines(lexemes []parser.Lexeme) [][]page.Piece {
 	classes := [...]string{parser.Plain: "", parser.Keyword: "keyword", parser.Literal: "literal", parser.Comment: "comment"}
 	lines, column, done := [][]page.Piece{{}}, 0, 0
-	text := strings.TrimSuffix(s.source.Text, "\n")
+	text := strings.TrimSuffix(s.source.Lined, "\n")
 	take := func(end int, piece page.Piece) {
 		for part := range strings.Lines(text[done:end]) {
 			part, breaks := strings.CutSuffix(part, "\n")

@@ -26,7 +26,7 @@ func excerpt(style Style, source *ast.Source, pos ast.Pos) string {
 	line := source.Line(pos)
 	text := source.LineText(line)
 	offset := int(pos) - 1
-	split := min(offset-strings.LastIndexByte(source.Text[:offset], '\n')-1, len(text))
+	split := min(offset-strings.LastIndexByte(source.Lined[:offset], '\n')-1, len(text))
 	before := expandTabs(text[:split], 0)
 	after := expandTabs(text[split:], cells(before))
 
