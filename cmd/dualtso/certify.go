@@ -35,7 +35,7 @@ Exit codes: 0 valid, 1 invalid, 2 bad input or usage, 3 a limit was reached.`,
 			return nil, exitError, err
 		}
 		start := time.Now()
-		proof, err := abandonable(ctx, func() (*certificate.Certificate, error) { return readCertificate(ctx, path) })
+		proof, err := abandonable(ctx, s.maxMemory, func() (*certificate.Certificate, error) { return readCertificate(ctx, path) })
 		if err == nil {
 			err = certificate.Check(ctx, prog, proof, certificate.Options{Model: s.model, Param: *param, MaxMemory: uint64(s.maxMemory)})
 			if _, rejected := errors.AsType[*certificate.Rejection](err); err != nil && !rejected {

@@ -23,7 +23,7 @@ Exit codes: 0 done, 2 bad input or usage.`,
 		PreRun:  func(*cobra.Command, []string) { s.piped = parser.RMM },
 	}
 	s.fileCommand(cmd, func(ctx context.Context, file string) (report.Report, exitCode, error) {
-		text, err := abandonable(ctx, func() (string, error) {
+		text, err := abandonable(ctx, s.maxMemory, func() (string, error) {
 			in, err := s.parse(file)
 			if err != nil {
 				return "", err

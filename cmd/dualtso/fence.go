@@ -83,7 +83,7 @@ func (f *fenceFlags) addPrice(lines string, cost int) error {
 }
 
 func (s *session) fence(ctx context.Context, file string, f fenceFlags) (report.Report, exitCode, error) {
-	in, err := abandonable(ctx, func() (parsedFile, error) { return s.parse(file) })
+	in, err := abandonable(ctx, s.maxMemory, func() (parsedFile, error) { return s.parse(file) })
 	if err != nil {
 		return nil, exitError, err
 	}

@@ -34,7 +34,7 @@ Exit codes: 0 done, 1 --check found an unformatted file, 2 bad input or usage.`,
 		if *write && file == standardInput {
 			return nil, exitError, errors.New("--write cannot edit standard input")
 		}
-		in, err := abandonable(ctx, func() (parsedFile, error) { return s.parse(file) })
+		in, err := abandonable(ctx, s.maxMemory, func() (parsedFile, error) { return s.parse(file) })
 		if err != nil {
 			return nil, exitError, err
 		}

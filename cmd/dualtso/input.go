@@ -11,11 +11,16 @@ import (
 
 	"github.com/dualtso/dualtso/ast"
 	"github.com/dualtso/dualtso/compile"
+	"github.com/dualtso/dualtso/internal/bytesize"
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/parser"
 	"github.com/dualtso/dualtso/program"
 )
 
-const standardInput = "-"
+const (
+	standardInput = "-"
+	smallTest     = 16 << 10 // bytes
+)
 
 // load reads and compiles a file.
 func (s *session) load(ctx context.Context, file string) (*program.Program, error) {
@@ -26,18 +31,21 @@ func (s *session) load(ctx context.Context, file string) (*program.Program, erro
 		}
 		return compile.Compile(in.tree, compile.Options{Defines: s.defines, FinalStates: s.suite, AllowNoProperty: s.needsNoProperty})
 	}
-	// A litmus test compiles in less time than it takes to hand it to another thread.
+	// A small litmus test compiles in less time than it takes to hand it to another thread.
 	if format, _ := s.formatOf(file); format == parser.Litmus && file != standardInput {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= smallTest {
 			return work()
 		}
 	}
-	return abandonable(ctx, work)
+	return abandonable(ctx, s.maxMemory, work)
 }
 
-// abandonable waits for work. If ctx ends first, as it may while a pipe stays silent, the error is its
-// cause.
-func abandonable[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+// abandonable puts work under the limits although it does not look at them. If ctx ends first, as it
+// may while a pipe stays silent, the error is its cause; if memory runs out, it is meter.ErrMemory.
+func abandonable[T any](ctx context.Context, maxMemory bytesize.Size, work func() (T, error)) (none T, _ error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer meter.Watch(uint64(maxMemory), cancel, nil)()
 	var result T
 	done := make(chan error, 1)
 	go func() {

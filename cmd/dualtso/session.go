@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/internal/report"
 	"github.com/dualtso/dualtso/parser"
 	"github.com/dualtso/dualtso/verify"
@@ -129,7 +130,7 @@ func (s *session) oneFile(ctx context.Context, in input, analyse analysis) (repo
 	switch {
 	case err == nil:
 		return result, code
-	case errors.Is(err, context.Cause(ctx)):
+	case errors.Is(err, context.Cause(ctx)), errors.Is(err, meter.ErrMemory):
 		return report.Unread(file, err), exitUnknown
 	}
 	return report.Failure(file, err), exitError
