@@ -102,7 +102,7 @@ func (c *compiler) labeled(s *ast.Labeled) {
 		c.fail(s.Start, fmt.Sprintf("label '%s' is already defined on line %d", name, c.prog.Source.Line(earlier.pos)), "rename one of them")
 	}
 	node := c.controlPoint(s.Start)
-	c.nodes[node].Labels = append(c.nodes[node].Labels, name)
+	c.nodes[node].Labels, c.nodes[node].Pos = append(c.nodes[node].Labels, name), s.Start
 	c.labels[name] = append(c.labels[name], node)
 	counted := c.frame.loop
 	for counted != nil && !counted.counts {

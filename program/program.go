@@ -119,6 +119,7 @@ type Code struct {
 type Node struct {
 	Edges  []Edge
 	Labels []string
+	Pos    ast.Pos // of the last label
 }
 
 // Op says what an Edge does.

@@ -142,7 +142,7 @@ func Explore(ctx context.Context, p *program.Program, opts Options) (Result, err
 	if result.Verdict != verify.Safe {
 		return result, nil
 	}
-	unreached, err := verify.UnreachedLabels(p, func(alone *program.Program) (verify.Result, error) {
+	unreached, err := verify.UnreachedGoals(p, func(alone *program.Program) (verify.Result, error) {
 		r := decide(ctx, alone, opts, start)
 		return verify.Result{Verdict: r.Verdict, Reason: r.Reason}, nil
 	})

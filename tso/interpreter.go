@@ -201,11 +201,7 @@ func (in *interpreter) check() {
 			continue
 		}
 		node := in.p.Processes[process].Code.Nodes[in.env.Locals[process].Node]
-		event := Event{Process: process, Kind: Arrive, Text: strings.Join(node.Labels, ", ")}
-		if len(node.Edges) > 0 {
-			event.Pos = node.Edges[0].Pos
-		}
-		in.emit(event)
+		in.emit(Event{Process: process, Kind: Arrive, Pos: node.Pos, Text: strings.Join(node.Labels, ", ")})
 	}
 	message := property.Text + " is violated"
 	if in.p.RangesBlock {

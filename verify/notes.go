@@ -26,29 +26,47 @@ type label struct {
 	places []*program.Expr
 }
 
-// UnreachedLabels notes each label in a never property that no process reaches, even on its own.
-// Memorax's files use such labels on purpose, so only .tso is looked at. decide supplies the
+// goal is a situation that must come about for a property to mean anything.
+type goal struct {
+	program.Property
+	name, remark string
+}
+
+// UnreachedGoals notes each label in a never property that no process reaches, even on its own, and a
+// final property of a program that cannot end. Memorax's files use such labels on purpose, and a
+// litmus test asks only about the runs that end, so only .tso is looked at. decide supplies the
 // Verdict and Reason for variants of p.
-func UnreachedLabels(p *program.Program, decide func(*program.Program) (Result, error)) (notes []Note, err error) {
-	if p.RangesBlock {
+func UnreachedGoals(p *program.Program, decide func(*program.Program) (Result, error)) (notes []Note, err error) {
+	if p.RangesBlock || p.Question != nil {
 		return nil, nil
 	}
-	for _, l := range mentionedLabels(p) {
+	for _, g := range goals(p) {
 		alone := *p
-		alone.Properties = []program.Property{{Bad: &program.Expr{Op: program.Or, Args: l.places}}}
+		alone.Properties = []program.Property{g.Property}
 		result, err := decide(&alone)
 		if err != nil {
 			return nil, err
 		}
-		name := p.Groups[l.group].Name + "@" + l.name
 		switch result.Verdict {
 		case Safe:
-			notes = append(notes, Note{l.places[0].Pos, fmt.Sprintf("%s is never reached, even on its own", name)})
+			notes = append(notes, Note{g.Pos, g.name + " is never reached, " + g.remark})
 		case Unknown:
-			notes = append(notes, Note{l.places[0].Pos, fmt.Sprintf("%s was not seen to be reachable (%s)", name, result.Reason)})
+			notes = append(notes, Note{g.Pos, fmt.Sprintf("%s was not seen to be reachable (%s)", g.name, result.Reason)})
 		}
 	}
 	return notes, nil
+}
+
+func goals(p *program.Program) (goals []goal) {
+	for _, l := range mentionedLabels(p) {
+		at := program.Property{Bad: &program.Expr{Op: program.Or, Args: l.places}, Pos: l.places[0].Pos}
+		goals = append(goals, goal{at, p.Groups[l.group].Name + "@" + l.name, "even on its own"})
+	}
+	if i := slices.IndexFunc(p.Properties, func(q program.Property) bool { return q.Kind == program.Final }); i >= 0 {
+		ended := program.Property{Kind: program.Final, Bad: &program.Expr{Op: program.Const, Value: 1}, Pos: p.Properties[i].Pos}
+		goals = append(goals, goal{ended, "the end of the program", "so no 'final' is ever checked"})
+	}
+	return goals
 }
 
 // mentionedLabels leaves out the labels that are forbidden outright, as in "never P@error".

@@ -31,6 +31,8 @@ func TestNotes(t *testing.T) {
 		{"unreached.tso", storeBuffering("await !x"), false, []string{"4: P@done is never reached"}},
 		{"unasked.tso", storeBuffering("await !x"), true, nil},
 		{"outright.tso", "shared x: bool\nprocess P { await x; error: }\nnever P@error", false, nil},
+		{"ending.tso", "shared x: bool\nprocess P { x = true }\nfinal x", false, nil},
+		{"endless.tso", "shared x: bool\nprocess P { await x }\nfinal x", false, []string{"3: the end of the program is never reached"}},
 		{"escape.rmm", "forbidden BAD data x = 0 : [0:1] process text\nwrite: x := 1;\nwrite: x := 2;\nBAD: nop", false, []string{"3: a value may leave its range"}},
 		{"pointer.rmm", "forbidden BAD data x = 0 : [0:1] process registers $p = 1 : [0:1] text\nread: [$p] = 0;\nBAD: nop", false, []string{"2: a value may leave its range"}},
 		{"blocked.rmm", "forbidden BAD data x = 0 : [0:1] process text read: x = 1; BAD: nop", false, nil},

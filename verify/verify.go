@@ -22,7 +22,7 @@ func Verify(ctx context.Context, p *program.Program, opts Options) (Result, erro
 	if err == nil && result.Verdict == Safe && !opts.NoNotes {
 		start := time.Now()
 		opts.Engine, opts.Certificate = Auto, false
-		unreached, err := UnreachedLabels(p, func(alone *program.Program) (Result, error) { return decide(ctx, alone, opts) })
+		unreached, err := UnreachedGoals(p, func(alone *program.Program) (Result, error) { return decide(ctx, alone, opts) })
 		result.Notes, result.Elapsed = append(result.Notes, unreached...), result.Elapsed+time.Since(start)
 		return result, err
 	}
