@@ -57,7 +57,7 @@ func (f found) Error() string { return f.Violation.Message }
 
 // violate ends the search with the events up to the limits, unless a bound excludes them.
 func (x *explorer) violate(limits []int32, v Violation) {
-	if x.Bound.Kind != Unbounded && !x.withinBound(limits) {
+	if !x.admits(limits) {
 		return
 	}
 	part := scope{clock: limits}

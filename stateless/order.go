@@ -14,7 +14,7 @@ import "slices"
 func (x *explorer) sources(t *thread, c *cell) []*event {
 	var floor *event
 	switch {
-	case x.Model != RA:
+	case !x.causal:
 		// A wait mostly turns down all older values, which spares the search of the graph.
 		for floor = x.causalFloor(t, c); floor != c.last && x.afterValue(t, floor.value) == nil; {
 			floor = floor.next
@@ -44,7 +44,7 @@ func (x *explorer) causalFloor(t *thread, c *cell) *event {
 	}
 	view, floor := x.view(t), c.last
 	for floor != twin && floor.id != 0 && floor.thread != t.id {
-		if x.Model != PSO && view.has(floor) || x.Model == RA && readIn(floor, &view) {
+		if x.Model != PSO && view.has(floor) || x.causal && readIn(floor, &view) {
 			break
 		}
 		floor = floor.prev
@@ -55,7 +55,7 @@ func (x *explorer) causalFloor(t *thread, c *cell) *event {
 // raise returns the latest write of c, from floor on, that precedes the next access of t in the
 // global order.
 func (x *explorer) raise(floor *event, t *thread, c *cell) *event {
-	if floor == c.last || x.Model == RA {
+	if floor == c.last || x.causal {
 		return floor
 	}
 	stamp := x.newStamp()
@@ -155,7 +155,7 @@ func (x *explorer) holdsTogether(t *thread) bool {
 	for first.before.joined && first.po.kind != startEvent {
 		first = first.po
 	}
-	if x.Model == RA {
+	if x.causal {
 		return last.kind != readEvent || x.echo(t, first)
 	}
 	var all []*event

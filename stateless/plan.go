@@ -30,6 +30,9 @@ type plan struct {
 	final    []int  // the cells that final properties read
 	watched  []int  // the processes that never properties look at
 
+	causal  bool // steps are checked against RA, whatever the model
+	filters bool // not every graph that passes that check counts
+
 	hasFinal, hasNever, hasTwins bool
 	breaches                     int
 	escapes                      positions // of the instructions that a range has blocked
@@ -107,10 +110,16 @@ func newPlan(prog *program.Program, opts Options) *plan {
 			p.watched = append(p.watched, process)
 		}
 	}
+	p.causal = opts.Model == RA || opts.Equivalence == ReadsFrom
+	p.filters = opts.Bound.Kind != Unbounded || p.causal && opts.Model != RA
 	// Reductions change the number of switches that an execution needs.
 	if !opts.NoReductions && opts.Bound.Kind == Unbounded {
 		p.findTwins()
 		p.classifyCells()
+	}
+	if p.filters { // a witness knows only plain accesses
+		clear(p.counters)
+		clear(p.helped)
 	}
 	return p
 }

@@ -69,6 +69,23 @@ func TestCountsWithoutReductions(t *testing.T) {
 	}
 }
 
+// The counts are those of Nidhugg's reads-from mode.
+func TestReadsFromUnderSC(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		n    int
+		want int64
+	}{
+		{"nwriters", 50, 51}, {"redundant_co", 10, 331}, {"sigma", 6, 720}, {"control_flow", 10, 1045}, {"exponential_bug", 2, 1909},
+		{"fib_bench", 4, 19605}, {"indexer", 13, 64}, {"casrot", 8, 2048}, {"sb_ring", 8, 255},
+	} {
+		got := run(t, benchmark(t, c.name, c.n), Options{Model: SC, Equivalence: ReadsFrom, NoReductions: true})
+		if got.Verdict != verify.Safe || got.Executions != c.want {
+			t.Errorf("%s(%d): %v with %d executions, want %d", c.name, c.n, got.Verdict, got.Executions, c.want)
+		}
+	}
+}
+
 func TestCountsWithReductions(t *testing.T) {
 	for _, c := range []struct {
 		name string

@@ -1,6 +1,7 @@
 package stateless
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dualtso/dualtso/program"
@@ -20,7 +21,7 @@ func (x *explorer) finish() {
 	if x.hasNever {
 		x.checkNever()
 	}
-	if x.Bound.Kind != Unbounded && !x.withinBound(x.whole()) {
+	if x.rejecting = x.filters && !x.admits(x.whole()); x.rejecting {
 		return
 	}
 	if !complete {
@@ -39,24 +40,25 @@ func (x *explorer) finish() {
 func (x *explorer) whole() []int32 { return slices.Repeat([]int32{x.height}, len(x.threads)) }
 
 // checkFinal tries each value that the cells can end with. RA orders the writes of each cell apart
-// from the others, so every combination is possible.
+// from the others, so there every combination is possible.
 func (x *explorer) checkFinal(cells []int) {
 	for i, index := range cells {
 		c := &x.cells[index]
-		if x.ordered(c) {
+		if x.Equivalence == Coherence || c.racy == 0 && x.Model == RA {
 			x.env.Memory[index] = c.last.value + c.up + c.down
 			continue
 		}
 		all := x.everything()
-		var values []program.Value
-		for _, w := range x.maximal(c, &all) {
-			values = append(values, w.value)
+		writes := slices.Clone(x.maximal(c, &all))
+		if !x.filters {
+			slices.SortFunc(writes, func(a, b *event) int { return cmp.Compare(a.value, b.value) })
+			writes = slices.CompactFunc(writes, func(a, b *event) bool { return a.value == b.value })
 		}
-		slices.Sort(values)
-		for _, v := range slices.Compact(values) {
+		for _, w := range writes {
 			x.meter.Spend(10)
-			x.env.Memory[index] = v
+			x.env.Memory[index], x.lastWrites = w.value, append(x.lastWrites, w)
 			x.checkFinal(cells[i+1:])
+			x.lastWrites = x.lastWrites[:len(x.lastWrites)-1]
 		}
 		return
 	}

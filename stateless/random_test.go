@@ -49,7 +49,7 @@ func run(t testing.TB, p *program.Program, opts Options) Result {
 }
 
 func equivalences(model Model) []Equivalence {
-	if model == RA {
+	if model != PSO {
 		return []Equivalence{Coherence, ReadsFrom}
 	}
 	return []Equivalence{Coherence}
@@ -206,7 +206,8 @@ func TestVerdictsEqualThoseOfVerify(t *testing.T) {
 		source := generate(seed, features, model)
 		p := source.Compile()
 		for _, off := range []bool{false, true} {
-			got := run(t, p, Options{Model: model, NoReductions: off, Unroll: unroll})
+			choices := equivalences(model)
+			got := run(t, p, Options{Model: model, NoReductions: off, Unroll: unroll, Equivalence: choices[int(seed/12)%len(choices)]})
 			if decided[got.Verdict]++; got.Verdict == verify.Unknown {
 				if unroll == 0 && got.Reason != program.ErrChoice.Error() {
 					t.Errorf("%s, %v: %s\n%s", source.Name, model, got.Reason, source.Text)

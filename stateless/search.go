@@ -22,10 +22,13 @@ type explorer struct {
 	frames  []frame
 	random  *rand.Rand // if set, it schedules
 	sawWide bool
+	// rejecting says that the latest leaf did not count, so that it may pay to test whole subtrees.
+	rejecting bool
 
-	env      program.Env
-	readable []*event
-	work     []*event
+	env        program.Env
+	lastWrites []*event // that the final memory in env comes from, where there is a choice
+	readable   []*event
+	work       []*event
 }
 
 // tally is what a part of the tree held.
@@ -112,6 +115,7 @@ func newExplorer(p *plan, m *meter.Meter) *explorer {
 // rewind returns to the root of the tree.
 func (x *explorer) rewind() {
 	x.popTo(1)
+	x.rejecting = false
 	x.frames, x.options = x.frames[:0], x.options[:0]
 	for i := range x.threads {
 		x.arrive(&x.threads[i])
@@ -175,7 +179,7 @@ func (x *explorer) backtrack() bool {
 
 // enter applies one of several options, and reports whether anything can be found below it.
 func (x *explorer) enter(o *option) bool {
-	return x.apply(o) && (x.Bound.Kind == Unbounded || x.withinBound(x.core()))
+	return x.apply(o) && (!x.rejecting || x.admits(x.core()))
 }
 
 // remainder returns all that is still to be explored, including the current node.
@@ -306,21 +310,31 @@ func (x *explorer) linkWrite(e *event, o *option) {
 	if x.helped[e.cell] {
 		x.checkFresh(e)
 	}
-	if e.racy && x.Model == RA && x.hasTwins {
+	if e.racy && x.causal && x.hasTwins {
 		x.checkRaces(e.cell)
 	}
 }
 
 // arrive deals with a thread that may just have failed or been cut off.
 func (x *explorer) arrive(t *thread) {
-	switch s := t.state; s.action {
-	case cut:
-		x.leaveOut(s.reason)
-	case failed:
-		limits := slices.Clone(t.last.clock[:len(x.threads)])
-		limits[t.id] = t.last.id
-		x.violate(limits, Violation{Process: int(t.id), Pos: t.role.position(s), Message: s.fault})
+	s := t.state
+	if s.action < cut || s.action == cut && x.tally.cut != nil {
+		return
 	}
+	limits := slices.Clone(t.last.clock[:len(x.threads)])
+	if limits[t.id] = t.last.id; s.action == failed {
+		x.violate(limits, Violation{Process: int(t.id), Pos: t.role.position(s), Message: s.fault})
+	} else if x.admits(limits) {
+		x.leaveOut(s.reason)
+	}
+}
+
+// admits reports whether the events up to the limits pass the checks that are too costly for each step.
+func (x *explorer) admits(limits []int32) bool {
+	if x.Bound.Kind != Unbounded {
+		return x.withinBound(limits)
+	}
+	return !x.filters || x.hasRun(limits)
 }
 
 func (x *explorer) leaveOut(reason error) {

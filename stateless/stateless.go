@@ -114,8 +114,8 @@ var (
 // Check reports whether the options fit together.
 func (o Options) Check() error {
 	switch {
-	case o.Equivalence == ReadsFrom && o.Model != RA:
-		return errors.New("reads-from equivalence needs the ra model")
+	case o.Equivalence == ReadsFrom && (o.Model == PSO || o.Bound.Kind != Unbounded):
+		return errors.New("reads-from equivalence goes with neither the pso model nor a context or round bound")
 	case o.Bound.Kind != Unbounded && o.Model != SC:
 		return errors.New("context and round bounds need the sc model")
 	case o.Unroll < 0 || o.Bound.Limit < 0 || o.Jobs < 0:

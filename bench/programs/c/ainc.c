@@ -1,0 +1,7 @@
+#include "common.h"
+
+atomic_int x;
+
+PROCESS(adder) { add(x, 1); return 0; }
+
+int main(void) { START_ALL(N, adder, 0); }
