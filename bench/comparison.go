@@ -95,16 +95,25 @@ func (c comparison) run(ctx context.Context, s settings, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if s.dualtso == "" {
+	return withDualtso(ctx, &s.dualtso, func() error { return c.runCases(ctx, s, cases, out) })
+}
+
+// withDualtso calls work, after pointing an empty path at a build that lasts until work returns.
+func withDualtso(ctx context.Context, path *string, work func() error) error {
+	if *path == "" {
 		folder, err := os.MkdirTemp("", "dualtso-bench")
 		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(folder)
-		if s.dualtso, err = build(ctx, folder); err != nil {
+		if *path, err = build(ctx, folder); err != nil {
 			return err
 		}
 	}
+	return work()
+}
+
+func (c comparison) runCases(ctx context.Context, s settings, cases []testCase, out io.Writer) (err error) {
 	if c.alone != nil {
 		return c.alone(ctx, s, cases, out)
 	}

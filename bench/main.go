@@ -24,6 +24,7 @@ func main() {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.AddCommand(verifyComparison().command(), litmusComparison().command(), fenceComparison().command(), certifyComparison().command())
+	root.AddCommand(exploreCommand())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
 	stop()

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-void __VERIFIER_assume(int);
+void __VERIFIER_assume(_Bool);
 
 #define load(x) atomic_load_explicit(&(x), memory_order_acquire)
 #define store(x, v) atomic_store_explicit(&(x), v, memory_order_release)
