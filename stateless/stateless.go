@@ -147,11 +147,6 @@ func Explore(ctx context.Context, p *program.Program, opts Options) (Result, err
 		return verify.Result{Verdict: r.Verdict, Reason: r.Reason}, nil
 	})
 	result.Notes, result.Elapsed = append(result.Notes, unreached...), time.Since(start)
-	for _, property := range p.Properties {
-		if property.Kind == program.Final && result.Executions == 0 {
-			result.Notes = append(result.Notes, verify.Note{Pos: property.Pos, Message: "no execution ends, so this is never checked"})
-		}
-	}
 	return result, err
 }
 

@@ -55,10 +55,10 @@ func sameForAllSpellings(t *testing.T, extension, text, want string, args ...str
 
 func TestSpellingsOfModels(t *testing.T) {
 	for extension, text := range map[string]string{
-		".tso": `// remark
+		".tso": `/* remark */ // remark
 shared x, y: bool
 process P {
-    x = true /* remark
+    x = true /* a line break in a comment ends a statement
     */ assume !y
 done: }
 process Q { y = true; assume !x; done: }
