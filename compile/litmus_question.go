@@ -35,12 +35,12 @@ func (l *litmusCompiler) question() {
 	q := &program.Question{Name: l.test.Name, Condition: literal(1, 0), Text: "true"}
 	l.prog.Question = q
 	if l.test.Filter != nil {
-		q.Filter = (&conditionCompiler{litmusCompiler: l}).condition(l.test.Filter, disjunct)
+		q.Filter = (&conditionCompiler{litmusCompiler: l}).condition(l.test.Filter, alone)
 	}
 	c := conditionCompiler{litmusCompiler: l, seen: make([]*sighting, 0, 8)}
 	if claim := l.test.Claim; claim != nil {
 		c.text.Grow(int(claim.End - claim.Start + 16))
-		q.Mode, q.Condition = claim.Mode, c.condition(claim.Cond, disjunct)
+		q.Mode, q.Condition = claim.Mode, c.condition(claim.Cond, alone)
 		q.Text = c.text.String()
 		bad, kept := q.Condition, ast.NotExists
 		if claim.Mode == ast.Forall {
@@ -97,9 +97,11 @@ func (c *conditionCompiler) sight(at *ast.Location) *sighting {
 type position uint8
 
 const (
-	disjunct position = iota
+	alone position = iota // the whole condition, or all that a "not" applies to
+	disjunct
 	conjunct
-	implied
+	premise
+	conclusion
 )
 
 func (c *conditionCompiler) condition(e ast.Expr, at position) *program.Expr {
@@ -111,7 +113,7 @@ func (c *conditionCompiler) condition(e ast.Expr, at position) *program.Expr {
 	case *ast.Unary:
 		c.text.WriteString("not (")
 		defer c.text.WriteByte(')')
-		return not(c.condition(e.X, disjunct), pos)
+		return not(c.condition(e.X, alone), pos)
 	case *ast.Logical:
 		if e.All {
 			return junction(true, c.operands(e.Operands, ` /\ `, conjunct, at > conjunct), pos)
@@ -120,8 +122,13 @@ func (c *conditionCompiler) condition(e ast.Expr, at position) *program.Expr {
 	}
 	binary := e.(*ast.Binary)
 	if binary.Op == "=>" {
-		sides := c.operands([]ast.Expr{binary.X, binary.Y}, " => ", implied, c.text.Len() > 0 || at > disjunct)
-		return junction(false, []*program.Expr{not(sides[0], pos), sides[1]}, pos)
+		if at != alone && at != conclusion {
+			c.text.WriteByte('(')
+			defer c.text.WriteByte(')')
+		}
+		fails := not(c.condition(binary.X, premise), pos)
+		c.text.WriteString(" => ")
+		return junction(false, []*program.Expr{fails, c.condition(binary.Y, conclusion)}, pos)
 	}
 	return c.equality(binary.X.(*ast.Location), binary.Y)
 }

@@ -121,7 +121,7 @@ func (x execution) address(o *operand) *program.Expr {
 	for _, reg := range o.scaled {
 		sum = x.binary(program.WrapAdd, sum, with(program.ShiftLeft, x.readRegister(reg.registerPart, x.pos), reg.shift))
 	}
-	return low(sum, x.wordSize)
+	return low(sum, o.wraps)
 }
 
 func (x execution) binary(op program.Operator, a, b *program.Expr) *program.Expr {

@@ -102,6 +102,7 @@ type operand struct {
 	reg    registerPart
 	value  program.Value
 	scaled []scaledRegister
+	wraps  int // the size in bytes at which an address wraps: that of its registers
 	cell   int // unless the address is computed
 }
 
@@ -135,7 +136,7 @@ func (l *litmusCompiler) resolveAddress(o *operand, in *instruction) {
 		}
 		return fixed
 	})
-	if o.value = truncate(o.value, l.wordSize); !o.computed() {
+	if o.value = truncate(o.value, o.wraps); !o.computed() {
 		o.cell = l.cellAt(o.value, in.width, in.pos)
 	}
 }
@@ -265,7 +266,7 @@ func (l *litmusCompiler) operand(text *ast.Operand, in *instruction) operand {
 			return operand{kind: inRegister, reg: reg}
 		}
 	}
-	o := operand{kind: immediate, value: text.Offset}
+	o := operand{kind: immediate, value: text.Offset, wraps: l.wordSize}
 	switch {
 	case text.Form == ast.Bare && len(text.Terms) > 0 && !l.test.Wide:
 		name := text.Terms[0].Text
@@ -291,8 +292,10 @@ func (l *litmusCompiler) addTerm(o *operand, term *ast.Term, exposes bool) {
 		l.fail(term.Start, "only a register can be scaled, and only by 1, 2, 4 or 8", "")
 	case o.kind == immediate || reg.size < 4:
 		l.fail(term.Start, "'"+term.Text+"' cannot be part of this operand", "")
+	case o.computed() && reg.size != o.wraps:
+		l.fail(term.Start, "the registers of an address must have one size", "")
 	case reg.number != instructionPointer: // x(%rip) is a way to spell x
-		o.scaled = append(o.scaled, scaledRegister{reg, program.Value(shift)})
+		o.scaled, o.wraps = append(o.scaled, scaledRegister{reg, program.Value(shift)}), reg.size
 	}
 }
 

@@ -85,6 +85,19 @@ func TestStates(t *testing.T) {
 	}
 }
 
+func TestConditionIsSpeltAsByHerd(t *testing.T) {
+	for _, want := range []string{
+		`[x]=0 => [x]=1 => [x]=2`,
+		`not ([x]=0 => [x]=1)`,
+		`([x]=0 => [x]=1) \/ [x]=2 /\ ([x]=3 => [x]=4)`,
+		`([x]=0 \/ [x]=1) => ([x]=2 /\ [x]=3)`,
+	} {
+		if got := build(t, "a.litmus", "X86 a {} P0; NOP; exists "+want).Question.Text; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestExamples(t *testing.T) {
 	for name, want := range map[string]litmus.Observation{
 		"sb": litmus.Sometimes, "publish": litmus.Always, "spinlock": litmus.Always, "heartbeat": litmus.Never,
