@@ -112,9 +112,7 @@ func (w *walker) evaluate(at path, e *program.Expr, done func(path, linear.Form)
 		})
 	case program.Neg:
 		w.evaluate(at, e.Args[0], func(at path, v linear.Form) { done(at, v.Times(-1)) })
-	case program.Add, program.Sub, program.Mul, program.Div, program.Mod, program.BitAnd, program.BitOr, program.BitXor:
-		w.operands(at, e, func(at path, a, b linear.Form) { w.calculate(at, e.Op, a, b, done) })
-	default:
+	case program.Not, program.And, program.Or, program.Eq, program.Ne, program.Lt, program.Le, program.Gt, program.Ge:
 		if !w.fork(1) {
 			v := at.symbol()
 			done(at, v)
@@ -122,6 +120,8 @@ func (w *walker) evaluate(at path, e *program.Expr, done func(path, linear.Form)
 		}
 		w.assume(at, e, true, func(at path) { done(at, linear.Constant(1)) })
 		w.assume(at, e, false, func(at path) { done(at, linear.Constant(0)) })
+	default:
+		w.operands(at, e, func(at path, a, b linear.Form) { w.calculate(at, e.Op, a, b, done) })
 	}
 }
 
