@@ -1,5 +1,11 @@
 package program
 
+import (
+	"fmt"
+
+	"github.com/dualtso/dualtso/internal/meter"
+)
+
 // Move is a complete step of a process: a transition with the values that it read and wrote.
 type Move struct {
 	Op       Op       // Skip, Load, Store, Fence, StoreFence, Lock or Snapshot
@@ -60,11 +66,20 @@ func (a *Automaton) Fire(t *Transition, scratch []Access, visitor Visitor) {
 	}
 }
 
+// maxAccesses bounds the stack, on which each access of a block takes a few frames. It is enough to
+// copy the largest array.
+const maxAccesses = 1 << 17
+
+var errLongBlock = fmt.Errorf("a block makes more than %d accesses", maxAccesses)
+
 // runBlock continues a block from state s, inside it.
 func (a *Automaton) runBlock(op Op, accesses []Access, s State, visitor Visitor) {
 	if s <= Beyond {
 		visitor.Arrive(Move{op, accesses, s})
 		return
+	}
+	if len(accesses) > maxAccesses {
+		meter.Stop(errLongBlock)
 	}
 	a.machine.meter.Spend(1 + len(accesses)/8)
 	transitions := a.Transitions(s)

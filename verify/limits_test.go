@@ -98,3 +98,12 @@ func TestUnsupportedModels(t *testing.T) {
 		}
 	}
 }
+
+// Each access of a block takes stack, and Go cannot recover when that runs out.
+func TestLongBlockGivesUnknown(t *testing.T) {
+	p := build(t, "p.tso", "shared x: 0..1\nprocess P { atomic { for i in 0..20000000 { x = 1 } }; assert x == 0 }")
+	result := mustRun(t, p, verify.Options{Engine: verify.Store}, ample)
+	if want := "a block makes more than 131072 accesses"; result.Reason != want {
+		t.Errorf("got %v %q, want unknown: %s", result.Verdict, result.Reason, want)
+	}
+}
