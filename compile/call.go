@@ -179,7 +179,7 @@ func (c *compiler) arguments(decl *ast.Proc, e *ast.Call) []argument {
 	for i, arg := range e.Args {
 		if decl.Params[i].Ref {
 			c.grow(1, e.Start)
-			args[i].place = c.pin(c.place(arg))
+			args[i].place = c.reference(arg)
 			continue
 		}
 		args[i].value = c.value(arg)

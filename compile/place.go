@@ -80,11 +80,7 @@ func (c *compiler) index(array *place, e *ast.Index) *place {
 	default:
 		// A Ref checks only the combined offset, which a bad index need not push out of the array.
 		i = c.hold(i)
-		inRange := junction(true, []*program.Expr{
-			apply(program.Ge, i, literal(0, pos), pos), apply(program.Lt, i, literal(program.Value(length), pos), pos),
-		}, pos)
-		c.emit(program.Edge{Op: program.Assert, Expr: inRange, Pos: pos,
-			Text: fmt.Sprintf("an index of %s is outside 0..%d", p.name, length-1)})
+		c.checkIndex(p.name, i, length, pos)
 		offset := apply(program.Mul, i, literal(program.Value(stride), pos), pos)
 		if p.ref.Index != nil {
 			offset = apply(program.Add, p.ref.Index, offset, pos)
@@ -92,6 +88,24 @@ func (c *compiler) index(array *place, e *ast.Index) *place {
 		p.ref.Len, p.ref.Index = max(p.ref.Len, 1)+(length-1)*stride, offset
 	}
 	return &p
+}
+
+// checkIndex makes it a violation if i is outside an array of the given length.
+func (c *compiler) checkIndex(array string, i *program.Expr, length int, pos ast.Pos) {
+	inRange := junction(true, []*program.Expr{
+		apply(program.Ge, i, literal(0, pos), pos), apply(program.Lt, i, literal(program.Value(length), pos), pos),
+	}, pos)
+	c.emit(program.Edge{Op: program.Assert, Expr: inRange, Pos: pos, Text: fmt.Sprintf("an index of %s is outside 0..%d", array, length-1)})
+}
+
+// reference is place for the argument of a ref parameter. Its index is checked now, as the procedure
+// may never get to an access.
+func (c *compiler) reference(e ast.Expr) *place {
+	p := c.pin(c.place(e))
+	if element, indexed := e.(*ast.Index); indexed && p.ref.Index != nil {
+		c.checkIndex(p.name, p.ref.Index, p.ref.Len, element.Index.Extent().Start)
+	}
+	return p
 }
 
 // pin returns p with its index evaluated now.

@@ -114,11 +114,18 @@ func (env *Env) Eval(e *Expr) (Value, Status) {
 	return Apply(e.Op, a, b)
 }
 
+// evalList lets an operand of a property decide an And or Or even if an earlier one overflows, since
+// the searches split and reorder them. In code the overflow could stand before a violation.
 func (env *Env) evalList(e *Expr) (Value, Status) {
 	var holding Value
+	outcome := OK
 	for _, arg := range e.Args {
 		v, status := env.Eval(arg)
 		switch {
+		case status == Overflow && env.Locals != nil:
+			outcome = Overflow
+		case status != OK && outcome != OK:
+			return 0, outcome
 		case status != OK:
 			return v, status
 		case e.Op == And && v == 0, e.Op == Or && v != 0:
@@ -127,9 +134,9 @@ func (env *Env) evalList(e *Expr) (Value, Status) {
 		holding += truth(v != 0)
 	}
 	if e.Op == Count {
-		return holding, OK
+		return holding, outcome
 	}
-	return truth(e.Op == And), OK
+	return truth(e.Op == And), outcome
 }
 
 // resolve returns the number of the register or cell that ref names.

@@ -130,16 +130,16 @@ func (env *Env) blame(e *Expr, selective bool, processes *[]int) {
 		*processes = append(*processes, e.Process)
 	}
 	args := e.Args
-	holds := func(e *Expr) bool { v, _ := env.Eval(e); return v != 0 }
+	is := func(e *Expr, want bool) bool { v, status := env.Eval(e); return status == OK && (v != 0) == want }
 	switch {
 	case !selective:
 	case e.Op == And || e.Op == Or:
-		if i := slices.IndexFunc(args, func(arg *Expr) bool { return holds(arg) == (e.Op == Or) }); i >= 0 {
+		if i := slices.IndexFunc(args, func(arg *Expr) bool { return is(arg, e.Op == Or) }); i >= 0 {
 			args = args[i : i+1]
 		}
-	case (e.Op == Gt || e.Op == Ge) && args[0].Op == Count && holds(e):
+	case (e.Op == Gt || e.Op == Ge) && args[0].Op == Count && is(e, true):
 		// More holders would only raise the count.
-		args = append(slices.DeleteFunc(slices.Clone(args[0].Args), func(arg *Expr) bool { return !holds(arg) }), args[1])
+		args = append(slices.DeleteFunc(slices.Clone(args[0].Args), func(arg *Expr) bool { return is(arg, false) }), args[1])
 	}
 	for _, arg := range args {
 		env.blame(arg, selective, processes)
