@@ -175,3 +175,27 @@ func (c campaign) shrink(source randprog.Source) string {
 	}
 	return strings.Join(lines, "")
 }
+
+func TestRandomProtocols(t *testing.T) {
+	t.Parallel()
+	asked := map[bool]int{}
+	for n := range uint64(300 * *scale) {
+		model := []program.Model{program.TSO, program.SC, program.TSO, program.PSO}[n%4]
+		for _, question := range randprog.Questions(*firstSeed+1<<32+n, model) {
+			asked[question.Unsafe]++
+			p := question.Compile()
+			for _, engine := range enginesFor(model) {
+				if engine == verify.Single {
+					continue
+				}
+				result, err := run(p, verify.Options{Engine: engine, Model: model, NoNotes: true}, ample)
+				if err != nil || result.Verdict == verify.Unknown || (result.Verdict == verify.Unsafe) != question.Unsafe {
+					t.Fatalf("%s, %v engine under %v: got %v and %v\n%s", question.Name, engine, model, result.Verdict, err, question.Text)
+				}
+			}
+		}
+	}
+	if asked[false] < asked[true]/4 {
+		t.Errorf("%d questions are unsafe, and only %d safe", asked[true], asked[false])
+	}
+}
