@@ -33,16 +33,6 @@ func plainGraph(p *program.Program, model program.Model) *reference.Graph {
 	return reference.NewGraph(unchecked(p, true), reference.Options{Model: model, BufferBound: 3, MaxStates: 3000})
 }
 
-// Each loop goes on for ever only because of the value that one instruction computes.
-func TestMachineArithmeticIsNoTruthValue(t *testing.T) {
-	for _, instruction := range []string{"addq $1,%rax", "subq $-1,%rax", "shlq $1,%rax", "shrq $1,%rbx; movq %rbx,%rax", "sarq $1,%rbx; movq %rbx,%rax"} {
-		p := build(t, "a.litmus", "X86_64 a { 0:rax=1; 0:rbx=4 } P0; "+instruction+"; L: movq %rax,%rcx; orq $1,%rcx; xorq $1,%rcx; jne L;", nil)
-		if argument, err := causal.Prove(t.Context(), p); err != nil || len(argument.Open) == 0 {
-			t.Errorf("%s: proved (error %v), but the loop never ends", instruction, err)
-		}
-	}
-}
-
 // The argument does not depend on the model, so a proof must hold under all three.
 func TestCausalArgumentIsSound(t *testing.T) {
 	var proved, finite, confirmed int

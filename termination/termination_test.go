@@ -15,6 +15,7 @@ import (
 	"github.com/dualtso/dualtso/compile"
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/termination/causal"
 )
 
 func build(t *testing.T, name, text string, defines map[string]string) *program.Program {
@@ -122,6 +123,27 @@ func TestGlanceCutsTheArgumentShort(t *testing.T) {
 		process P[i in 0..29] { loop { var seen = exists j in 0..29: x[j]; xchg(x[i], !seen) } }`
 	if result := check(t, "p.tso", text, "diverges"); len(result.Argument.Open) > 0 || result.Lasso == nil {
 		t.Errorf("the argument ran to its end: %+v", result.Argument)
+	}
+}
+
+// Only litmus tests have these operators. Each gives 4 here, so the loop never ends.
+func TestMachineArithmeticIsNoTruthValue(t *testing.T) {
+	for op, operands := range map[program.Operator][2]int{
+		program.WrapAdd: {3, 1}, program.WrapSub: {5, 1}, program.ShiftLeft: {2, 1}, program.ShiftRight: {8, 1}, program.SignExtend: {4, 8},
+	} {
+		p := build(t, "p.tso", fmt.Sprintf("process P { loop { var x = %d; assume x + %d == 4 } }", operands[0], operands[1]), nil)
+		for _, node := range p.Processes[0].Code.Nodes {
+			for _, edge := range node.Edges {
+				edge.Expr.Walk(func(e *program.Expr) {
+					if e.Op == program.Add {
+						e.Op = op
+					}
+				})
+			}
+		}
+		if argument, err := causal.Prove(t.Context(), p); err != nil || len(argument.Open) != 1 {
+			t.Errorf("operator %d: got %+v (error %v), want one open loop", op, argument, err)
+		}
 	}
 }
 
