@@ -112,7 +112,7 @@ func (r *Result) argue(ctx context.Context, p *program.Program, opts Options) er
 			return
 		}
 		due *= lookFactor
-		switch glimpse, err := glance(ctx, p, opts, max(headStart, spent/2)); {
+		switch glimpse, err := glance(ctx, p, opts, max(headStart, spent/4)); {
 		case errors.Is(err, tso.ErrReplay):
 			meter.Stop(err)
 		case err == nil:

@@ -97,7 +97,7 @@ func (v *prover) spoiltCells() []bool {
 				v.meter.Spend(stepWork)
 				addend, ok := s.addend(i)
 				ok = ok && (addend >= 0 || slices.ContainsFunc(s.accesses, func(read access) bool {
-					return !read.write && read.same(a.location) && p.boundedBelow(s, read.value, func(linear.Var) bool { return false })
+					return !read.write && read.same(a.location) && p.boundedBelow(s, read.value, noConstant)
 				}))
 				for cell := a.first; !ok && cell <= a.last; cell++ {
 					spoilt[cell] = true

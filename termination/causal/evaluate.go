@@ -18,7 +18,8 @@ const maxForks = 1 << 11
 func (w *walker) require(at path, constraints []linear.Form, done func(path)) {
 	w.meter.Spend(len(constraints) * (10 + len(at.guard)))
 	if s := at.where(constraints...); s != nil {
-		done(path{*s, at.block})
+		at.step = *s
+		done(at)
 	}
 }
 
@@ -102,9 +103,12 @@ func (w *walker) evaluate(at path, e *program.Expr, done func(path, linear.Form)
 	case program.Register:
 		w.locate(at, e.Ref, func(at path, l location) {
 			v, changed := at.after(linear.Var(l.first))
-			if !l.known() || w.untracked.Test(uint(l.first)) {
+			switch {
+			case !l.known() || w.untracked.Test(uint(l.first)):
 				v = at.symbol()
-			} else if !changed {
+			case !w.assigned.Test(uint(l.first)):
+				v = linear.Constant(w.Init[l.first])
+			case !changed:
 				v = linear.Of(linear.Var(l.first))
 			}
 			at.note(within(v, w.Code.Registers[l.first].Domain)...)
@@ -143,11 +147,8 @@ func (w *walker) calculate(at path, op program.Operator, a, b linear.Form, done 
 	case op == program.Mul && b.Fixed():
 		v = a.Times(b.Const)
 	case (op == program.Div || op == program.Mod) && b.Fixed() && b.Const != 0 && b.Const != program.Integers.Lo:
-		v = at.symbol()
-		remainder := a.Minus(v.Times(b.Const))
-		at.note(within(remainder, program.Domain{Hi: max(b.Const, -b.Const) - 1})...)
-		if op == program.Mod {
-			v = remainder
+		if v = at.quotient(a, b.Const); op == program.Mod {
+			v = a.Minus(v.Times(b.Const))
 		}
 	case op != program.Div && op != program.Mod && at.isBit(a) && at.isBit(b) && w.fork(3):
 		w.eachBit(at, a, func(at path, a linear.Form) {
@@ -158,6 +159,24 @@ func (w *walker) calculate(at path, op program.Operator, a, b linear.Form, done 
 		v = at.symbol()
 	}
 	done(at, v)
+}
+
+// division names a quotient, so that two mentions of a[i % N] on one path are seen to agree.
+type division struct {
+	dividend, quotient linear.Form
+	divisor            int64
+}
+
+func (at *path) quotient(dividend linear.Form, divisor int64) linear.Form {
+	for _, d := range at.divisions {
+		if d.divisor == divisor && d.dividend.Equal(dividend) {
+			return d.quotient
+		}
+	}
+	quotient := at.symbol()
+	at.note(within(dividend.Minus(quotient.Times(divisor)), program.Domain{Hi: max(divisor, -divisor) - 1})...)
+	at.divisions = append(slices.Clip(at.divisions), division{dividend, quotient, divisor})
+	return quotient
 }
 
 func (s *step) isBit(v linear.Form) bool {

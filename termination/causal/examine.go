@@ -30,6 +30,9 @@ func (p *process) newExamination() *examination {
 
 // examine strikes out the steps of p that cannot recur, given those that are left in the others.
 func (p *process) examine() {
+	if p.peel() {
+		return
+	}
 	p.examined = p.census.clock + 1
 	e := p.newExamination()
 	private := p.privateCells()
@@ -46,6 +49,35 @@ func (p *process) examine() {
 		p.conclude(e.found...)
 		p.census.replace(p, kept, gone)
 	}
+}
+
+// peel strikes out the steps that each move a drifting cell towards a bound which they test themselves,
+// and reports whether there were any. The full search would find them too, but where each frees only
+// the next, it would be run once for each step.
+func (p *process) peel() bool {
+	var kept, gone []*step
+	e := p.newExamination()
+	for _, s := range p.steps {
+		p.meter.Spend(len(s.accesses))
+		found := len(e.found)
+		for r := range e.sharedRankings([]*step{s}, noConstant) {
+			if r.bounds(s) {
+				e.record([]*step{s}, r.lemma(s))
+				break
+			}
+		}
+		if len(e.found) > found {
+			gone = append(gone, s)
+		} else {
+			kept = append(kept, s)
+		}
+	}
+	if len(gone) > 0 {
+		p.conclude(e.found...)
+		p.census.replace(p, kept, gone)
+		p.examined = 0
+	}
+	return len(gone) > 0
 }
 
 // partition sorts steps by whether one of survivors has the same origin.
@@ -228,6 +260,8 @@ func (p *process) constantIn(round []*step) func(linear.Var) bool {
 	}
 	return func(v linear.Var) bool { return v < p.firstSymbol && !changed[v] }
 }
+
+func noConstant(linear.Var) bool { return false }
 
 func (e *examination) cycles(steps []*step, paired bool) [][]*step {
 	e.meter.Spend(10 * len(steps))

@@ -29,6 +29,16 @@ type extent struct {
 	moves int
 }
 
+// nothing is the extent of a variable that has not had a value yet.
+func nothing() extent {
+	return extent{Domain: program.Domain{Lo: program.Integers.Hi, Hi: program.Integers.Lo}}
+}
+
+// with returns x enlarged to include other.
+func (x extent) with(other extent) extent {
+	return extent{hull(x.Domain, other.Domain), x.zero || other.zero, x.moves}
+}
+
 // gauge is a form over registers with its extent at a cut point.
 type gauge struct {
 	form linear.Form
@@ -43,6 +53,8 @@ type invariants struct {
 	constants []program.Value // ordered
 	cells     []extent
 	gauges    map[point][]gauge // for the points that are reached
+	keepings  []*keeping        // by cell; nil if it has no keeper
+	kept      map[*process][]int
 	changed   bool
 }
 
@@ -55,6 +67,7 @@ func (v *prover) applyInvariants() {
 		}
 		in.cells = append(in.cells, extent{Domain: c.Domain, zero: c.Domain.Contains(0)})
 	}
+	in.findKeepers()
 	for in.changed {
 		in.changed = false
 		for _, p := range v.processes {
@@ -62,7 +75,7 @@ func (v *prover) applyInvariants() {
 				in.arrive(p, s)
 			}
 			for _, s := range in.strengthen(p, p.stores) {
-				in.store(s)
+				in.store(p, s)
 			}
 		}
 	}
@@ -82,14 +95,18 @@ func (in *invariants) strengthen(p *process, steps []*step) (allowed []*step) {
 		for _, g := range gauges {
 			cases = in.confine(cases, g.form, g.extent)
 		}
-		for _, a := range s.accesses {
+		for i, a := range s.accesses {
 			// A load that is not fresh may see a store of its own block that is never committed.
-			if a.fresh {
-				all := in.cells[a.first]
-				for _, x := range in.cells[a.first : a.last+1] {
-					all.Domain, all.zero = hull(all.Domain, x.Domain), all.zero || x.zero
-				}
-				cases = in.confine(cases, a.value, all)
+			if !a.fresh {
+				continue
+			}
+			all := nothing()
+			for _, x := range in.cells[a.first : a.last+1] {
+				all = all.with(x)
+			}
+			cases = in.confine(cases, a.value, all)
+			if k := in.keepings[a.first]; k != nil && k.keeper == p && a.known() {
+				cases = in.confineViews(cases, i)
 			}
 		}
 		for _, c := range cases {
@@ -122,46 +139,60 @@ func (in *invariants) arrive(p *process, s *step) {
 		in.gauges[point{p.number, s.to}], in.changed = gauges, true
 	}
 	for i := range gauges {
-		in.widen(&gauges[i].extent, s.guard, gauges[i].form.Substitute(s.after))
+		g := &gauges[i]
+		in.grow(&g.extent, in.widened(g.extent, s.guard, g.form.Substitute(s.after)))
 	}
+	in.carryViews(p, s)
 }
 
 // gaugesAt returns gauges that have not seen a value yet.
 func (p *process) gaugesAt(node int) (gauges []gauge) {
-	empty := extent{Domain: program.Domain{Lo: program.Integers.Hi, Hi: program.Integers.Lo}}
 	live := func(v linear.Var) bool { return p.live[node].Test(uint(v)) }
 	for _, s := range p.steps {
 		p.meter.Spend(len(s.guard))
 		for _, c := range s.guard {
 			known := func(g gauge) bool { return g.form.Equal(c.Slope()) || g.form.Equal(c.Slope().Times(-1)) }
 			if len(c.Terms) > 1 && c.Only(live) && len(gauges) < maxRelations && !slices.ContainsFunc(gauges, known) {
-				gauges = append(gauges, gauge{c.Slope(), empty})
+				gauges = append(gauges, gauge{c.Slope(), nothing()})
 			}
 		}
 	}
 	for reg := range p.live[node].EachSet() {
-		gauges = append(gauges, gauge{linear.Of(linear.Var(reg)), empty})
+		gauges = append(gauges, gauge{linear.Of(linear.Var(reg)), nothing()})
 	}
 	return gauges
 }
 
-func (in *invariants) store(s *step) {
+func (in *invariants) store(p *process, s *step) {
 	a := s.accesses[len(s.accesses)-1]
-	var before, after extent
-	for cell := a.first; cell <= a.last; cell++ {
-		// The elements of an array mostly agree.
-		if cell == a.first || in.cells[cell] != before {
-			before, after = in.cells[cell], in.cells[cell]
-			in.widen(&after, s.guard, a.value)
+	// The elements of an array mostly agree.
+	wider := map[extent]extent{}
+	include := func(x *extent) {
+		if _, known := wider[*x]; !known {
+			wider[*x] = in.widened(*x, s.guard, a.value)
 		}
-		in.cells[cell] = after
+		in.grow(x, wider[*x])
+	}
+	for cell := a.first; cell <= a.last; cell++ {
+		include(&in.cells[cell])
+		if k := in.keepings[cell]; k != nil && k.keeper != p {
+			include(&k.foreign)
+		}
 	}
 }
 
-// widen makes x include every value that guard allows.
-func (in *invariants) widen(x *extent, guard []linear.Form, value linear.Form) {
+// grow replaces x by an extent that includes it.
+func (in *invariants) grow(x *extent, wider extent) {
+	if wider != *x {
+		*x, in.changed = wider, true
+		x.moves++
+	}
+}
+
+// widened returns x enlarged to include every value that guard allows.
+func (in *invariants) widened(x extent, guard []linear.Form, value linear.Form) extent {
 	in.meter.Spend(4 * stepWork)
-	old, marks := *x, in.constants
+	marks := in.constants
 	if x.moves >= patience {
 		marks = []program.Value{-1, 0, 1}
 	}
@@ -176,8 +207,5 @@ func (in *invariants) widen(x *extent, guard []linear.Form, value linear.Form) {
 		x.Hi = max(x.Hi, marks[sort.Search(len(marks)-1, func(i int) bool { return below(marks[i]) })])
 	}
 	x.zero = x.zero || !linear.Refute(guard, value, value.Times(-1))
-	if *x != old {
-		x.moves++
-		in.changed = true
-	}
+	return x
 }

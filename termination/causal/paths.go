@@ -27,19 +27,21 @@ type walker struct {
 	cut       []bool
 	inside    []bool
 	untracked bitset.BitSet // registers that hold an arbitrary value whenever they are read
+	assigned  bitset.BitSet // the other registers keep their initial values
 	forks     int           // left for the conditions of the current cut point
 }
 
 // path is a step under construction. It is passed by value, so that branches do not share it.
 type path struct {
 	step
-	block int
+	block     int
+	divisions []division
 }
 
 // summarise fills in the steps and stores of p. It stops short once there are more than maxSteps.
 func (p *process) summarise() {
 	w := walker{process: p, cut: cutPoints(p.Code), inside: p.Code.InsideBlock(), forks: maxForks}
-	w.forgetLongArrays()
+	w.sortRegisters()
 	start := path{step: step{from: entry, next: p.firstSymbol}}
 	for reg := range p.live[0].EachSet() {
 		start.updates = append(start.updates, update{target: linear.Var(reg), value: linear.Constant(p.Init[reg])})
@@ -58,7 +60,8 @@ func (p *process) summarise() {
 	}
 }
 
-func (w *walker) forgetLongArrays() {
+// sortRegisters finds the registers that need no variable, and takes them out of the live ones.
+func (w *walker) sortRegisters() {
 	forget := func(ref program.Ref) {
 		for reg := ref.Base; ref.Span() > maxTracked && reg < ref.Base+ref.Len; reg++ {
 			w.untracked.Set(uint(reg))
@@ -66,12 +69,19 @@ func (w *walker) forgetLongArrays() {
 	}
 	for _, node := range w.Code.Nodes {
 		for _, edge := range node.Edges {
+			if edge.Op == program.Assign || edge.Op == program.Choose || edge.Op == program.Load {
+				for reg := range edge.Reg.Span() {
+					w.assigned.Set(uint(edge.Reg.Base + reg))
+				}
+				w.meter.Spend(edge.Reg.Span())
+			}
 			forget(edge.Reg)
 			edge.Expr.Walk(func(e *program.Expr) { forget(e.Ref) })
 		}
 	}
 	for node := range w.live {
 		w.live[node].InPlaceDifference(&w.untracked)
+		w.live[node].InPlaceIntersection(&w.assigned)
 	}
 }
 

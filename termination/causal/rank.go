@@ -54,13 +54,9 @@ func (e *examination) rankings(round []*step, constant func(linear.Var) bool) it
 				return
 			}
 		}
-		for _, s := range round {
-			for _, a := range s.accesses {
-				for d := range directions {
-					if a.drift[d].strict && e.census.drifts(a.location, d) && !yield(e.sharedRanking(s, a, d, constant)) {
-						return
-					}
-				}
+		for r := range e.sharedRankings(round, constant) {
+			if !yield(r) {
+				return
 			}
 		}
 		for i := 0; i < len(guesses) && len(guesses) <= maxSummed; i++ {
@@ -68,6 +64,21 @@ func (e *examination) rankings(round []*step, constant func(linear.Var) bool) it
 				f := guesses[i]
 				if !try(f.Plus(g)) || !try(f.Times(2).Plus(g)) || !try(f.Plus(g.Times(2))) {
 					return
+				}
+			}
+		}
+	}
+}
+
+// sharedRankings yields a ranking for each strict store of the steps to a cell that drifts its way.
+func (e *examination) sharedRankings(steps []*step, constant func(linear.Var) bool) iter.Seq[ranking] {
+	return func(yield func(ranking) bool) {
+		for _, s := range steps {
+			for _, a := range s.accesses {
+				for d := range directions {
+					if a.drift[d].strict && e.census.drifts(a.location, d) && !yield(e.sharedRanking(s, a, d, constant)) {
+						return
+					}
 				}
 			}
 		}

@@ -113,10 +113,12 @@ func (s *step) symbol() linear.Form {
 	return linear.Of(s.next - 1)
 }
 
+func vacuous(c linear.Form) bool { return c.Lost || c.Fixed() && c.Const >= 0 }
+
 // note adds constraints to the guard.
 func (s *step) note(constraints ...linear.Form) {
 	for _, c := range constraints {
-		if !c.Lost && !(c.Fixed() && c.Const >= 0) && !slices.ContainsFunc(s.guard, c.Equal) {
+		if !vacuous(c) && !slices.ContainsFunc(s.guard, c.Equal) {
 			s.guard = append(slices.Clip(s.guard), c)
 		}
 	}
@@ -146,10 +148,11 @@ func within(value linear.Form, d program.Domain) (constraints []linear.Form) {
 // rewritten returns s with a substitution applied to all its forms.
 func (s *step) rewritten(value func(linear.Var) (linear.Form, bool)) *step {
 	r := *s
-	r.guard, r.updates, r.accesses = nil, slices.Clone(s.updates), slices.Clone(s.accesses)
-	for _, c := range s.guard {
-		r.note(c.Substitute(value))
+	r.guard, r.updates, r.accesses = slices.Clone(s.guard), slices.Clone(s.updates), slices.Clone(s.accesses)
+	for i, c := range r.guard {
+		r.guard[i] = c.Substitute(value)
 	}
+	r.guard = slices.DeleteFunc(r.guard, vacuous)
 	for i := range r.updates {
 		r.updates[i].value = r.updates[i].value.Substitute(value)
 	}
