@@ -53,7 +53,7 @@ func (g *writer) pick(options ...string) string { return options[g.IntN(len(opti
 
 // fill picks a template, and puts one variable for each V, one cell for each C and anything for each W.
 func (g *writer) fill(templates ...string) string {
-	cell := g.pick(g.cell, g.cell, g.cell, g.cell, "x", "a[0]", "a[1]", "a[k]", "a[1-k]")
+	cell := g.pick(g.cell, g.cell, g.cell, g.cell, "x", "a[0]", "a[1]", "a[k]", "a[1-k]", "a[r % 2]")
 	other := g.pick("r", "x", "a[0]", "a[1]", "a[k]", "k", "0", "1", "2")
 	return strings.NewReplacer("V", g.pick(cell, cell, "r"), "C", cell, "W", other).Replace(g.pick(templates...))
 }

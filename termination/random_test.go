@@ -2,6 +2,8 @@ package termination
 
 import (
 	"flag"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dualtso/dualtso/internal/randprog"
@@ -9,6 +11,7 @@ import (
 	"github.com/dualtso/dualtso/parser"
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/termination/causal"
+	"github.com/dualtso/dualtso/verify"
 )
 
 var (
@@ -83,6 +86,10 @@ func TestVerdictsEqualPlainSearch(t *testing.T) {
 				// The state graph must agree where the argument has spared it the work.
 				result = Result{}
 				err = result.search(t.Context(), unchecked(p, fair), opts)
+			}
+			mayFail := slices.ContainsFunc(result.Notes, func(n verify.Note) bool { return strings.Contains(n.Message, "may fail") })
+			if fair && want == Terminates && mayFail {
+				want = Unknown
 			}
 			if err != nil || result.Verdict != want {
 				t.Errorf("%s, %+v: got %v %s (error %v), want %v:\n%s", source.Name, opts, result.Verdict, result.Reason, err, want, source.Text)

@@ -80,6 +80,9 @@ func (r *Result) search(ctx context.Context, p *program.Program, opts Options) (
 				r.Verdict, r.Broken = Diverges, found.broken
 			}
 			return err
+		case e.cut == 0 && len(e.pending) == 0 && opts.Fair && e.graph.Fault != nil:
+			// The graph lets a process try again where it has failed, so it lacks the runs in which it does not.
+			return errors.New("no lasso found, but a process may fail and so never get on")
 		case e.cut == 0 && len(e.pending) == 0:
 			r.Verdict, r.Notes = Terminates, append(r.Notes, e.vacuous()...)
 			return nil
