@@ -32,6 +32,9 @@ func counting(seed uint64, progress bool) randprog.Source {
 			body = g.relay(process)
 		} else if g.IntN(3) == 0 {
 			body = g.statement(1) + "\n" + body
+		} else if g.IntN(3) == 0 {
+			// Whether this ends depends only on which values can be read.
+			body = g.block(1) + "\n" + g.fill("while V < 0 { }", "while V == 0 { }", "while V > 2 { }", "await V != 0; while V == 0 { }")
 		}
 		if progress && process == 0 {
 			body = fmt.Sprintf("%s {\n%s\nfrom:\n%s\nto:\n%s\n}", g.pick("loop", "for n in 0..1"), g.statement(0), g.statement(2), g.statement(0))
@@ -105,7 +108,7 @@ func (g *writer) statement(depth int) string {
 	if g.IntN(8) == 0 {
 		return g.pick("await ", "await ", "assume ") + g.condition()
 	}
-	return g.fill("V--", "V--", "V--", "V--", "V++", "V++", "V = W", "V = W - 1", "V -= W", "V = V / 2", "V = -V", "V = (V + 1) % 3",
+	return g.fill("V--", "V--", "V--", "V--", "V++", "V++", "V = W", "V = W - 1", "V -= W", "V = V / 2", "V = -V", "V = V * W", "V = (V + 1) % 3",
 		"V = max(V - 1, 0)", "fetch_add(C, -1)", "fetch_add(C, -1)", "fetch_add(C, 1)", "cas(C, r, r - 1)", "r = C", "C = r - 1",
 		"atomic { await C > 0; C-- }", "f = !f", "f = false", "f = true", "k = any", "k = 1 - k", "fence", "sfence")
 }

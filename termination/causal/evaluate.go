@@ -136,6 +136,10 @@ func (w *walker) calculate(at path, op program.Operator, a, b linear.Form, done 
 			return
 		}
 	}
+	bits, signs := program.Domain{Hi: 1}, program.Domain{Lo: -1, Hi: 1}
+	if op == program.Mul && !a.Fixed() && (b.Fixed() || at.confines(b, signs)) {
+		a, b = b, a
+	}
 	var v linear.Form
 	switch {
 	case op == program.Add:
@@ -144,15 +148,16 @@ func (w *walker) calculate(at path, op program.Operator, a, b linear.Form, done 
 		v = a.Minus(b)
 	case op == program.Mul && a.Fixed():
 		v = b.Times(a.Const)
-	case op == program.Mul && b.Fixed():
-		v = a.Times(b.Const)
 	case (op == program.Div || op == program.Mod) && b.Fixed() && b.Const != 0 && b.Const != program.Integers.Lo:
 		if v = at.quotient(a, b.Const); op == program.Mod {
 			v = a.Minus(v.Times(b.Const))
 		}
-	case op != program.Div && op != program.Mod && at.isBit(a) && at.isBit(b) && w.fork(3):
-		w.eachBit(at, a, func(at path, a linear.Form) {
-			w.eachBit(at, b, func(at path, b linear.Form) { w.calculate(at, op, a, b, done) })
+	case op == program.Mul && at.confines(a, signs) && w.fork(2):
+		w.eachValue(at, a, signs, func(at path, a linear.Form) { done(at, b.Times(a.Const)) })
+		return
+	case op != program.Div && op != program.Mod && at.confines(a, bits) && at.confines(b, bits) && w.fork(3):
+		w.eachValue(at, a, bits, func(at path, a linear.Form) {
+			w.eachValue(at, b, bits, func(at path, b linear.Form) { w.calculate(at, op, a, b, done) })
 		})
 		return
 	default:
@@ -179,12 +184,14 @@ func (at *path) quotient(dividend linear.Form, divisor int64) linear.Form {
 	return quotient
 }
 
-func (s *step) isBit(v linear.Form) bool {
-	return !slices.ContainsFunc(within(v, program.Domain{Hi: 1}), func(c linear.Form) bool { return !linear.Implies(s.guard, c) })
+// confines reports whether the guard keeps v in d.
+func (s *step) confines(v linear.Form, d program.Domain) bool {
+	return !slices.ContainsFunc(within(v, d), func(c linear.Form) bool { return !linear.Implies(s.guard, c) })
 }
 
-func (w *walker) eachBit(at path, v linear.Form, done func(path, linear.Form)) {
-	for bit := range program.Value(2) {
-		w.require(at, within(v, program.Domain{Lo: bit, Hi: bit}), func(at path) { done(at, linear.Constant(bit)) })
+// eachValue has a case for each value of d that v may have.
+func (w *walker) eachValue(at path, v linear.Form, d program.Domain, done func(path, linear.Form)) {
+	for value := d.Lo; value <= d.Hi; value++ {
+		w.require(at, within(v, program.Domain{Lo: value, Hi: value}), func(at path) { done(at, linear.Constant(value)) })
 	}
 }

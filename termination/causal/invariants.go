@@ -15,7 +15,7 @@ import (
 const (
 	// patience is how often a bound may move to a constant of the program before it must go to -1, 0,
 	// 1 or infinity.
-	patience = 4
+	patience = 8
 	// maxSignCases bounds the cases into which variables that are never zero split a step.
 	maxSignCases = 8
 	// maxRelations bounds the forms over several registers that one cut point keeps track of.
