@@ -79,10 +79,12 @@ func TestParamFindsBugsThatNeedManyCopies(t *testing.T) {
 		text   string
 		fewest int
 	}{
-		"an overflow":  {"shared x: 0..11\nprocess W[2] { fetch_add(x, 1); assert true }", 12},
-		"a count":      {"process W[2] { done: }\nnever count(W@done) >= 9", 9},
-		"two counts":   {"process A[1] { a: }\nprocess B[5] { b: }\nnever count(A@a) > 2 && !(count(B@b) < 2)", 5},
-		"named copies": {"process W[9] { var x: bool = any; done: }\nnever W[2]@done && W[2].x && count(W@done && !W.x) > 2", 4},
+		"an overflow":                       {"shared x: 0..11\nprocess W[2] { fetch_add(x, 1); assert true }", 12},
+		"a count":                           {"process W[2] { done: }\nnever count(W@done) >= 9", 9},
+		"two counts":                        {"process A[1] { a: }\nprocess B[5] { b: }\nnever count(A@a) > 2 && !(count(B@b) < 2)", 5},
+		"two counts of one group":           {"process W[1] { skip; a: skip; b: }\nnever count(W@a) > 3 && count(W@b) > 3", 8},
+		"a count against indexed processes": {"process P[i in 0..4] { b: }\nprocess W[1] { skip; a: }\nnever count(W@a) > count(P@b)", 11},
+		"named copies":                      {"process W[9] { var x: bool = any; done: }\nnever W[2]@done && W[2].x && count(W@done && !W.x) > 2", 4},
 		"beside an indexed process": {
 			"shared x: 0..4\nprocess P[i in 0..1] { await x == 3 + i; done: }\nprocess W[1] { atomic { assume x < 4; x += 1 } }\nnever count(P@done) > 1", 6},
 	} {
