@@ -76,6 +76,7 @@ type search struct {
 	current, next config
 	env           program.Env
 	hasFinal      bool
+	checkWork     int // of evaluating the properties once
 	key           []byte
 	initial       []program.Value // the unseen initial values under which a final property broke
 
@@ -116,6 +117,11 @@ func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *sea
 	for _, role := range machine.Roles {
 		s.outlooks = append(s.outlooks, outlooks(role.Code, opts.Model))
 	}
+	size := 0
+	for _, property := range p.Properties {
+		property.Bad.Walk(func(*program.Expr) { size++ })
+	}
+	s.checkWork = len(p.Processes) + size/64
 	s.current, s.next = s.start(), s.start()
 	return s
 }
@@ -230,7 +236,7 @@ func (s *search) mayBeFinal(c *config, last int) bool {
 
 func (s *search) broken(c *config) bool {
 	p, drained := s.machine.Program, true
-	s.meter.Spend(len(c.threads))
+	s.meter.Spend(s.checkWork)
 	for process, t := range c.threads {
 		s.env.Locals[process] = s.machine.Automaton(process).Local(t.state)
 		drained = drained && t.buffer == 0
@@ -269,12 +275,13 @@ func (s *search) unsetInProperty(c *config) int {
 	return cell
 }
 
+// brokenForSome tries each value in a cell that has none yet, and leaves c as it was.
 func (s *search) brokenForSome(c *config, cell int) bool {
 	values, all := s.machine.Choices(s.machine.Program.Cells[cell].Domain)
 	s.hitBeyond = s.hitBeyond || !all
-	trial := config{c.threads, slices.Clone(c.memory)}
+	defer func() { c.memory[cell], c.memory[s.layout.flagOf[cell]] = 0, 0 }()
 	for v := range values {
-		if s.layout.set(&trial, cell, v); s.broken(&trial) {
+		if s.layout.set(c, cell, v); s.broken(c) {
 			return true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dualtso/dualtso/internal/meter"
 	"github.com/dualtso/dualtso/program"
+	"github.com/dualtso/dualtso/tso"
 	"github.com/dualtso/dualtso/verify"
 )
 
@@ -105,5 +106,15 @@ func TestLongBlockGivesUnknown(t *testing.T) {
 	result := mustRun(t, p, verify.Options{Engine: verify.Store}, ample)
 	if want := "a block makes more than 131072 accesses"; result.Reason != want {
 		t.Errorf("got %v %q, want unknown: %s", result.Verdict, result.Reason, want)
+	}
+}
+
+// The program has one configuration, so all the work lies in trying its initial values on the property.
+func TestCancelWithinALargeProperty(t *testing.T) {
+	p := build(t, "p.tso", "shared a[4]: bool = any\nprocess P { skip }\nfinal forall i in 0..29999: a[i % 4] || !a[i % 4]")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := tso.Search(ctx, p, tso.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got the error %v, want %v", err, context.Canceled)
 	}
 }
