@@ -1,7 +1,9 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
@@ -19,11 +21,22 @@ func defaultMaxMemory() bytesize.Size {
 	return bytesize.Size(total / 2)
 }
 
-// tuneCollector trades memory for time: a run that allocates less than 16 MiB never collects. Near
-// the limit the collector works harder, so that garbage alone does not end a search.
+// tuneCollector trades memory for time while that is cheap: a run that allocates less than 16 MiB
+// never collects. Near the limit the collector works harder, so that garbage alone does not end a search.
 func tuneCollector(limit bytesize.Size) {
-	debug.SetGCPercent(400)
+	paceCollector(struct{}{})
 	if limit > 0 {
 		debug.SetMemoryLimit(int64(limit - limit/8))
 	}
+}
+
+// ampleGarbage is where more room for garbage costs as much in page faults as it saves in collections.
+const ampleGarbage = 128 << 20
+
+// paceCollector allows garbage of one to four times the live heap, and runs again after each collection.
+func paceCollector(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(400, max(100, 100*ampleGarbage/(live[0].Value.Uint64()+1)))))
+	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
 }
