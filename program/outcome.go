@@ -15,6 +15,8 @@ type Reductions uint16
 const (
 	// Symmetry keeps one configuration for all that differ by swapping interchangeable processes.
 	Symmetry Reductions = 1 << iota
+	// DataSymmetry does the same for a renaming of Handles, in the forward search.
+	DataSymmetry
 	// MergeLocal joins instructions that touch no memory to their neighbours.
 	MergeLocal
 	// PartialOrder explores one order of steps that commute, in the forward search.

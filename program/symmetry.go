@@ -10,23 +10,14 @@ import (
 // with different registers. Swapping them then maps runs to runs and bad states to bad states, so a
 // search needs only one configuration of each orbit.
 func (p *Program) Symmetric(limit int) (classes [][]int) {
-	var bad [Final + 1]Expr
-	for _, property := range p.Properties {
-		bad[property.Kind].Args = append(bad[property.Kind].Args, property.Bad)
-	}
-	bad[Never].Op, bad[Final].Op = Or, Or
 	budget := symmetryBudget
-	preserves := func(cycle ...int) bool {
-		return budget > 0 && rotation(cycle).preserves(&bad[Never], &budget) && rotation(cycle).preserves(&bad[Final], &budget)
-	}
 	for _, alike := range p.sameCode() {
 		for len(alike) > 0 {
-			// One swap and one full rotation generate every permutation.
 			class, rest := alike, []int(nil)
-			if len(alike) > 1 && !(preserves(alike[:2]...) && (len(alike) == 2 || preserves(alike...))) {
+			if !p.interchangeable(alike, &budget) {
 				class = []int{alike[0]}
 				for _, process := range alike[1:] {
-					if preserves(alike[0], process) {
+					if p.interchangeable([]int{alike[0], process}, &budget) {
 						class = append(class, process)
 					} else {
 						rest = append(rest, process)
@@ -38,6 +29,21 @@ func (p *Program) Symmetric(limit int) (classes [][]int) {
 	}
 	slices.SortFunc(classes, func(a, b []int) int { return a[0] - b[0] })
 	return classes
+}
+
+// interchangeable reports whether the properties stay as they are however the processes, listed in
+// rising order, are permuted.
+func (p *Program) interchangeable(processes []int, budget *int) bool {
+	if len(processes) == 1 || *budget <= 0 {
+		return len(processes) == 1
+	}
+	bad := [Final + 1]Expr{{Op: Or}, {Op: Or}}
+	for _, property := range p.Properties {
+		bad[property.Kind].Args = append(bad[property.Kind].Args, property.Bad)
+	}
+	preserves := func(r rotation) bool { return r.preserves(&bad[Never], budget) && r.preserves(&bad[Final], budget) }
+	// One swap and one full rotation generate every permutation.
+	return preserves(processes[:2]) && (len(processes) == 2 || preserves(processes))
 }
 
 // symmetryBudget bounds the expressions that Symmetric visits, to about a tenth of a second. The
@@ -52,7 +58,7 @@ func (p *Program) sameCode() (classes [][]int) {
 	class := 0
 	for process := range p.Processes {
 		if code := p.Processes[process].Code; code != last {
-			last, key = code, code.appendKey(key[:0])
+			last, key = code, code.appendKey(key[:0], exact)
 			known := false
 			if class, known = byKey[string(key)]; !known {
 				class, classes = len(classes), append(classes, nil)
@@ -64,8 +70,15 @@ func (p *Program) sameCode() (classes [][]int) {
 	return classes
 }
 
-// appendKey encodes everything that decides how c behaves, and no name or position.
-func (c *Code) appendKey(key []byte) []byte {
+// precision says what the key of some code holds.
+type precision bool
+
+const (
+	exact   precision = true  // everything that decides how it behaves, and no name or position
+	outline precision = false // the same without the values of constants and the numbers of cells
+)
+
+func (c *Code) appendKey(key []byte, with precision) []byte {
 	key = appendInts(key, len(c.Registers))
 	for _, reg := range c.Registers {
 		key = binary.AppendVarint(binary.AppendVarint(key, reg.Domain.Lo), reg.Domain.Hi)
@@ -73,25 +86,30 @@ func (c *Code) appendKey(key []byte) []byte {
 	for _, node := range c.Nodes {
 		key = appendInts(key, len(node.Edges))
 		for i := range node.Edges {
-			edge := &node.Edges[i]
+			edge, cell := &node.Edges[i], node.Edges[i].Cell
+			if with == outline {
+				cell.Base = 0
+			}
 			key = appendInts(key, int(edge.Op), edge.To, int(truth(edge.Helping)))
-			key = edge.Expr.appendKey(edge.Cell.appendKey(edge.Reg.appendKey(key)))
+			key = edge.Expr.appendKey(cell.appendKey(edge.Reg.appendKey(key, with), with), with)
 		}
 	}
 	return key
 }
 
-func (r *Ref) appendKey(key []byte) []byte {
-	return r.Index.appendKey(appendInts(key, r.Base, r.Span()))
+func (r *Ref) appendKey(key []byte, with precision) []byte {
+	return r.Index.appendKey(appendInts(key, r.Base, r.Span()), with)
 }
 
-func (e *Expr) appendKey(key []byte) []byte {
+func (e *Expr) appendKey(key []byte, with precision) []byte {
 	if e == nil {
 		return appendInts(key, -1)
 	}
-	key = e.Ref.appendKey(binary.AppendVarint(appendInts(key, int(e.Op), len(e.Args)), e.Value))
+	if key = e.Ref.appendKey(appendInts(key, int(e.Op), len(e.Args)), with); with == exact {
+		key = binary.AppendVarint(key, e.Value)
+	}
 	for _, arg := range e.Args {
-		key = arg.appendKey(key)
+		key = arg.appendKey(key, with)
 	}
 	return key
 }

@@ -11,7 +11,7 @@ import (
 
 // runTo rebuilds the run to a stored configuration. Stored configurations have their threads sorted,
 // so it starts from the real initial one and looks, at each step, for a successor with the next key.
-// That keeps the real process numbers.
+// That keeps the real process numbers. Renamings are followed, and undone in each step of the run.
 func (s *search) runTo(last int) *program.Run {
 	var path []int
 	for id := last; id > 0; id = int(s.visited.record(id).parent) {
@@ -23,13 +23,16 @@ func (s *search) runTo(last int) *program.Run {
 	for _, id := range slices.Backward(path) {
 		s.bound = s.firstBound + sort.SearchInts(s.raisedAt, id+1)
 		s.expand(&s.current)
+		r := s.renamerAt(int(s.visited.record(id).parent))
 		next := &s.successors[slices.IndexFunc(s.successors, func(next successor) bool {
-			return bytes.Equal(s.packSuccessor(&next), s.visited.get(id))
+			return bytes.Equal(s.packSuccessor(&next, r), s.visited.get(id))
 		})]
 		b.record(next)
 		s.apply(&s.current, next)
 		s.forget(&s.current, next)
-		b.drainForgotten()
+		if b.drainForgotten(); r != nil {
+			b.followRenaming()
+		}
 	}
 	for cell, c := range s.machine.Program.Cells {
 		if s.layout.unset(&s.current, cell) && s.initial != nil {
@@ -45,6 +48,23 @@ type runBuilder struct {
 	run     program.Run
 	waiting [][]int // by process, the steps behind the entries of its buffer, barriers aside
 	clock   int
+	undo    program.Renaming // from the handles in current to the real ones; nil while they are the same
+}
+
+// followRenaming moves on to the configuration that the latest packSuccessor has made.
+func (b *runBuilder) followRenaming() {
+	r, waiting, undo := b.renamer, slices.Clone(b.waiting), b.undo
+	if undo == nil {
+		undo = identity(len(r.renaming))
+	}
+	b.undo = slices.Clone(undo)
+	for handle, renamed := range r.renaming {
+		b.undo[renamed] = undo[handle]
+	}
+	for process, steps := range waiting {
+		b.waiting[r.RenameProcess(process, r.renaming)] = steps
+	}
+	b.current, b.renamed = b.renamed, b.current
 }
 
 func (b *runBuilder) record(next *successor) {
@@ -93,6 +113,12 @@ func (b *runBuilder) step(process int, move program.Move, direct bool) {
 		// A store that is never flushed comes after all others, in program order.
 		time = math.MaxInt32 + len(b.run.Steps)
 		b.waiting[process] = append(b.waiting[process], len(b.run.Steps))
+	}
+	if r := b.renamer; b.undo != nil {
+		for i, a := range move.Accesses {
+			move.Accesses[i].Cell, move.Accesses[i].Value = r.RenameCell(a.Cell, a.Value, b.undo)
+		}
+		process, move.To = r.RenameProcess(process, b.undo), r.RenameState(process, move.To, b.undo)
 	}
 	b.run.Steps = append(b.run.Steps, program.RunStep{Process: process, Move: move, Time: time})
 }

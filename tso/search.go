@@ -19,6 +19,8 @@ type Options struct {
 	// Proved, if set, is given the proof of a safe program. Disable yields to what the checker needs,
 	// so there is no partial-order reduction.
 	Proved func(*certificate.Certificate)
+
+	renameAtOnce bool // which is how tests get small programs renamed
 }
 
 // Search explores the configurations of p breadth first.
@@ -64,6 +66,8 @@ const (
 	// may leave infinitely many configurations.
 	firstRaise  = 1 << 12
 	raiseFactor = 4
+	// Renaming starts at this many configurations, so that a small search does not pay for it.
+	firstRenaming = 1 << 10
 )
 
 type search struct {
@@ -79,6 +83,11 @@ type search struct {
 	checkWork     int // of evaluating the properties once
 	key           []byte
 	initial       []program.Value // the unseen initial values under which a final property broke
+
+	// Successors of the configurations from renameFrom on are stored as renamer, if set, makes them.
+	renamer    *renamer
+	renameFrom int
+	renamed    config
 
 	firstBound int
 	mayRaise   func() bool        // if set, it is asked before each raise of the bound
@@ -123,6 +132,9 @@ func newSearch(p *program.Program, m *meter.Meter, opts Options, round int) *sea
 	}
 	s.checkWork = len(p.Processes) + size/64
 	s.current, s.next = s.start(), s.start()
+	if !opts.renameAtOnce {
+		s.renameFrom = firstRenaming
+	}
 	return s
 }
 
@@ -153,6 +165,9 @@ func (s *search) run() bool {
 	}
 	for id, raiseAt := 0, firstRaise; id < s.visited.count || len(s.heldBack) > 0; {
 		if id < s.visited.count && (id < raiseAt || len(s.heldBack) == 0) {
+			if id == s.renameFrom {
+				s.startRenaming()
+			}
 			if s.visit(id) {
 				return true
 			}
@@ -173,6 +188,24 @@ func (s *search) run() bool {
 	return false
 }
 
+func (s *search) startRenaming() {
+	if !s.reductions.Has(program.DataSymmetry) || s.onFinal != nil {
+		return
+	}
+	// Two handles would at best halve the search, which is what renaming costs.
+	if handles := s.machine.Handles(); handles != nil && len(handles.Sort) > 2 {
+		s.renamer, s.renamed = newRenamer(handles, s.machine, s.buffers), s.start()
+	}
+}
+
+// renamerAt returns the renamer for the successors of a configuration, or nil.
+func (s *search) renamerAt(id int) *renamer {
+	if id < s.renameFrom {
+		return nil
+	}
+	return s.renamer
+}
+
 // visit stores the successors of a configuration, and reports whether one is a violation.
 func (s *search) visit(id int) bool {
 	s.layout.unpack(s.visited.get(id), &s.current)
@@ -188,23 +221,29 @@ func (s *search) visit(id int) bool {
 			continue
 		}
 		s.meter.Spend(10 + len(s.key)/4)
-		if s.visited.add(s.packSuccessor(next), id) && s.violates(next) {
+		if s.visited.add(s.packSuccessor(next, s.renamerAt(id)), id) && s.violates(next) {
 			return true
 		}
 	}
-	if held := s.visited.peakBytes() + s.buffers.bytes + 16*len(s.heldBack); s.maxBytes > 0 && uint64(held) > s.maxBytes || s.visited.count > maxConfigurations {
+	if held := s.visited.peakBytes() + s.buffers.bytes + s.renamer.held() + 16*len(s.heldBack); s.maxBytes > 0 && uint64(held) > s.maxBytes || s.visited.count > maxConfigurations {
 		meter.Stop(meter.ErrMemory)
 	}
 	return false
 }
 
-// packSuccessor builds in s.next the configuration that a step leads to, and returns its key.
-func (s *search) packSuccessor(next *successor) []byte {
+// packSuccessor builds in s.next the configuration that a step leads to, and returns its key. With a
+// renamer, that is the key of s.renamed.
+func (s *search) packSuccessor(next *successor, r *renamer) []byte {
 	copy(s.next.threads, s.current.threads)
 	copy(s.next.memory, s.current.memory)
 	s.apply(&s.next, next)
 	s.forget(&s.next, next)
-	s.key = s.layout.pack(s.key[:0], &s.next)
+	stored := &s.next
+	if r != nil {
+		stored = &s.renamed
+		s.meter.Spend(r.normalise(&s.next, stored))
+	}
+	s.key = s.layout.pack(s.key[:0], stored)
 	return s.key
 }
 
