@@ -125,7 +125,7 @@ func (d *defines) Set(text string) error {
 // withoutSearch hides the flags of a search, and the others named, from the help of a command on
 // which they have no effect. Scripts may still pass them.
 func withoutSearch(cmd *cobra.Command, others ...string) *cobra.Command {
-	for _, name := range append(others, "model", "max-memory", "jobs") {
+	for _, name := range append(others, "model", "jobs") {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
 	return cmd

@@ -38,7 +38,7 @@ Exit codes: 0 done, 1 --check found an unformatted file, 2 bad input or usage.`,
 		if err != nil {
 			return nil, exitError, err
 		}
-		text, err := format.Source(in.tree.Source)
+		text, err := abandonable(ctx, s.maxMemory, func() (string, error) { return format.Source(in.tree.Source) })
 		if err != nil {
 			return nil, exitError, err
 		}

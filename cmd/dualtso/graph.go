@@ -26,6 +26,7 @@ Exit codes: 0 done, 2 bad input or usage.`,
 		if err != nil {
 			return nil, exitError, err
 		}
-		return report.Product(file, "drawn", dot.Draw(prog)), exitHolds, nil
+		text, err := abandonable(ctx, s.maxMemory, func() (string, error) { return dot.Draw(prog), nil })
+		return report.Product(file, "drawn", text), exitHolds, err
 	}))
 }
