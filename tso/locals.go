@@ -148,7 +148,7 @@ func (l *locals) onlyWay(node int, regs []program.Value) (way program.EdgeID, ok
 		}
 		l.scratch = append(l.scratch[:0], regs...)
 		switch status := l.graph.program.Step(l.code, &edges[i], l.scratch).Status; {
-		case status == program.Overflow, status == program.OK && ok:
+		case status == program.Overflow, status.Violation(), status == program.OK && ok:
 			return way, false
 		case status == program.OK:
 			way, ok = program.EdgeID{Node: node, Edge: i}, true
