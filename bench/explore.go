@@ -183,7 +183,8 @@ func (b exploreBench) bestPeer(ctx context.Context, e exploration) (best peerRun
 	}
 	source, size := filepath.Join(b.folder, "c", e.program+".c"), "-DN="+e.size
 	genmc := func(flags ...string) []string {
-		return append(flags, "--"+e.model, "--disable-estimation", "--disable-mm-detector", "--disable-race-detection", "--", size, source)
+		symmetry := fmt.Sprint("-DDECLARE_SYMMETRY=", !slices.Contains(flags, "--disable-sr"))
+		return append(flags, "--"+e.model, "--disable-estimation", "--disable-mm-detector", "--disable-race-detection", "--", size, symmetry, source)
 	}
 	nidhugg := func(flags ...string) []string {
 		return slices.Concat([]string{size, "--", "--sc"}, flags, []string{source})
@@ -195,7 +196,7 @@ func (b exploreBench) bestPeer(ctx context.Context, e exploration) (best peerRun
 		{"genmc no-sr", b.genmc, co && !e.reductions, genmc("--disable-sr")},
 		{"genmc plain", b.genmc, co, genmc("--disable-sr", "--disable-ipr")},
 		{"nidhugg", b.nidhugg, sc && co && e.reductions, nidhugg("--optimal")},
-		{"nidhugg plain", b.nidhugg, sc && co && !e.reductions, nidhugg("--optimal", "--no-commute-rmws")},
+		{"nidhugg plain", b.nidhugg, sc && co && !e.reductions, nidhugg("--optimal", "--no-commute-rmws", "--no-assume-await")},
 		{"nidhugg rf", b.nidhugg, sc && !co, nidhugg("--rf")},
 	} {
 		if mode.path == "" || !mode.applies {

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 void __VERIFIER_assume(_Bool);
@@ -17,7 +18,16 @@ void __VERIFIER_assume(_Bool);
 
 static pthread_t threads[2 * N + 3];
 
-/* Threads that get the same index and run the same function are symmetric. */
 #define start(slot, function, index) pthread_create(&threads[slot], 0, function, (void *)(intptr_t)(index))
 #define START_ALL(count, function, index) for (int i = 0; i < (count); i++) start(i, function, index)
 #define JOIN_ALL(count) for (int i = 0; i < (count); i++) pthread_join(threads[i], 0)
+
+/* GenMC has to be told which threads are symmetric. */
+#if DECLARE_SYMMETRY
+#include <genmc.h>
+#define START_COPIES(count, function) \
+    for (__VERIFIER_thread_t i = 1, last = __VERIFIER_spawn(function, 0); i < (count); i++) \
+        last = __VERIFIER_spawn_symmetric(function, 0, last)
+#else
+#define START_COPIES(count, function) START_ALL(count, function, 0)
+#endif
