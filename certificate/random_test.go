@@ -2,7 +2,6 @@ package certificate_test
 
 import (
 	"context"
-	"flag"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -18,19 +17,13 @@ import (
 	"github.com/dualtso/dualtso/verify"
 )
 
-// For a longer campaign: go test ./certificate -run Random -scale 50 -seed 1000000
-var (
-	scale     = flag.Float64("scale", 1, "multiplies the number of random programs")
-	firstSeed = flag.Uint64("seed", 0, "seed of the first random program")
-)
-
 // brief is the time for a search that may never end. It need only answer for most programs.
 const brief = 20 * time.Millisecond
 
 func sources(count int, family randprog.Options) (all []randprog.Source) {
-	for n := range uint64(float64(count) * *scale) {
-		family.Format = parser.Format(n % 2)
-		all = append(all, randprog.Generate(*firstSeed+n, family))
+	for _, seed := range randprog.Seeds(count) {
+		family.Format = parser.Format(seed % 2)
+		all = append(all, randprog.Generate(seed, family))
 	}
 	return all
 }
@@ -129,7 +122,7 @@ func refuses(t *testing.T, random *rand.Rand, unsafe *program.Program, text stri
 }
 
 func TestRandomUnsafeMutantsAreRefused(t *testing.T) {
-	random := rand.New(rand.NewPCG(*firstSeed, 0))
+	random := rand.New(rand.NewPCG(0, 0))
 	for _, c := range []struct {
 		programs []randprog.Source
 		opts     verify.Options
@@ -163,7 +156,7 @@ func TestRandomUnsafeMutantsAreRefused(t *testing.T) {
 
 // The proofs here fit their programs perfectly, and are wrong only in what they claim.
 func TestRandomOverstatedProofsAreRefused(t *testing.T) {
-	random := rand.New(rand.NewPCG(*firstSeed, 1))
+	random := rand.New(rand.NewPCG(0, 1))
 	forward := verify.Options{Engine: verify.Store, Disable: program.PartialOrder}
 	forwardSC := verify.Options{Engine: verify.Store, Disable: program.PartialOrder, Model: program.SC}
 	for _, c := range []struct {

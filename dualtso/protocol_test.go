@@ -1,7 +1,6 @@
 package dualtso
 
 import (
-	"flag"
 	"testing"
 
 	"github.com/dualtso/dualtso/certificate"
@@ -9,11 +8,9 @@ import (
 	"github.com/dualtso/dualtso/program"
 )
 
-var protocols = flag.Uint64("protocols", 300, "the number of random protocols")
-
 // A guess that covers too much rarely changes the verdict, so each proof is checked too.
 func TestStrategiesOnRandomProtocols(t *testing.T) {
-	for seed := range *protocols {
+	for _, seed := range randprog.Seeds(300) {
 		for _, question := range randprog.Questions(seed, program.TSO) {
 			p := question.Compile()
 			for _, opts := range everyStrategy {

@@ -1,7 +1,6 @@
 package fencing
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +10,6 @@ import (
 	"github.com/dualtso/dualtso/compile"
 	"github.com/dualtso/dualtso/parser"
 )
-
-var seeds = flag.Int("seeds", 300, "how many random programs to try")
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -24,7 +24,8 @@ const mostElements = 6
 // TestBruteForce compares Find with the reference search on every subset of the allowed fences.
 func TestBruteForce(t *testing.T) {
 	verdicts := map[Verdict]int{}
-	for seed := range uint64(*seeds) {
+	seeds := randprog.Seeds(300)
+	for _, seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		opts := Options{At: Positions(seed % 2), Verify: verify.Options{Jobs: 1}}
 		generate := randprog.Options{Format: parser.Format(seed / 2 % 2), Features: randprog.AllFeatures &^ randprog.Wide}
@@ -51,7 +52,7 @@ func TestBruteForce(t *testing.T) {
 		}
 	}
 	t.Log(verdicts)
-	if verdicts[Fixed] < *seeds/10 || verdicts[Safe] == 0 || verdicts[Unfixable] == 0 {
+	if verdicts[Fixed] < len(seeds)/10 || verdicts[Safe] == 0 || verdicts[Unfixable] == 0 {
 		t.Errorf("the programs are too alike: %v", verdicts)
 	}
 }

@@ -1,7 +1,6 @@
 package stateless
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,16 +15,13 @@ import (
 	"github.com/dualtso/dualtso/verify"
 )
 
-var (
-	scale     = flag.Uint64("scale", 1, "multiply the number of random programs")
-	firstSeed = flag.Uint64("seed", 0, "first seed of the random programs")
-)
-
 var models = []Model{SC, TSO, PSO, RA}
 
-func eachSeed(t *testing.T, count uint64, test func(seed uint64)) {
-	for seed := *firstSeed; seed < *firstSeed+count**scale && !t.Failed(); seed++ {
-		test(seed)
+func eachSeed(t *testing.T, count int, test func(seed uint64)) {
+	for _, seed := range randprog.Seeds(count) {
+		if test(seed); t.Failed() {
+			return
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package termination
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -14,14 +13,11 @@ import (
 	"github.com/dualtso/dualtso/verify"
 )
 
-var (
-	seeds     = flag.Uint64("seeds", 450, "number of random programs for each test")
-	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random program")
-)
+const programs = 450
 
 // eachRandom passes programs of both generators and formats, under each model in turn.
 func eachRandom(progress bool, visit func(source randprog.Source, model program.Model)) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	for _, seed := range randprog.Seeds(programs) {
 		model := []program.Model{program.SC, program.TSO, program.PSO}[seed%3]
 		if seed%5 > 0 {
 			visit(counting(seed, progress && seed%2 == 0), model)
@@ -61,7 +57,7 @@ func TestCausalArgumentIsSound(t *testing.T) {
 		proved++
 	})
 	t.Logf("%d proved, %d of them with a complete graph, %d of those by lemmas", proved, finite, confirmed)
-	if confirmed < int(*seeds)/10 {
+	if confirmed < len(randprog.Seeds(programs))/10 {
 		t.Errorf("only %d proofs were put to the test", confirmed)
 	}
 }
@@ -96,7 +92,7 @@ func TestVerdictsEqualPlainSearch(t *testing.T) {
 			}
 		})
 		t.Logf("fair %v: %v", fair, verdicts)
-		if min(verdicts[Terminates], verdicts[Diverges]) < int(*seeds)/30 {
+		if min(verdicts[Terminates], verdicts[Diverges]) < len(randprog.Seeds(programs))/30 {
 			t.Errorf("fair %v: the verdicts are lopsided: %v", fair, verdicts)
 		}
 	}

@@ -1,7 +1,6 @@
 package tso
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,13 +11,9 @@ import (
 
 	"github.com/dualtso/dualtso/compile"
 	"github.com/dualtso/dualtso/internal/meter"
+	"github.com/dualtso/dualtso/internal/randprog"
 	"github.com/dualtso/dualtso/internal/reference"
 	"github.com/dualtso/dualtso/program"
-)
-
-var (
-	scale     = flag.Uint64("scale", 1, "multiplies the number of random programs")
-	firstSeed = flag.Uint64("seed", 0, "seed of the first random program")
 )
 
 // linked returns a program that passes the values 0 to 2 around as handles, with 3 for none. Some have
@@ -74,7 +69,7 @@ var a: 0..3 = %s
 }
 
 func eachLinked(t *testing.T, test func(seed uint64, p *program.Program)) {
-	for seed := *firstSeed; seed < *firstSeed+600**scale; seed++ {
+	for _, seed := range randprog.Seeds(600) {
 		p, err := compile.Text("linked.tso", linked(seed), compile.Options{})
 		if err != nil {
 			t.Error(err)

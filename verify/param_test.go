@@ -34,9 +34,9 @@ func sizesUpTo(least program.Sizes, groups []program.Group, extra int) []program
 func TestRandomTemplatesAgreeWithFixedSizes(t *testing.T) {
 	t.Parallel()
 	safe, needMore := 0, 0
-	programs := int(300 * *scale)
-	for n := range uint64(programs) {
-		source := randprog.Generate(*firstSeed+n, randprog.Options{
+	seeds := randprog.Seeds(300)
+	for _, n := range seeds {
+		source := randprog.Generate(n, randprog.Options{
 			Format: parser.Format(n % 2), Features: randprog.AllFeatures &^ randprog.Wide, Processes: 2, Anonymous: true,
 		})
 		p := source.Compile()
@@ -69,7 +69,7 @@ func TestRandomTemplatesAgreeWithFixedSizes(t *testing.T) {
 			needMore++
 		}
 	}
-	if safe < programs/10 || needMore < programs/50 {
+	if programs := len(seeds); safe < programs/10 || needMore < programs/50 {
 		t.Errorf("of %d programs only %d are safe and %d need further copies", programs, safe, needMore)
 	}
 }

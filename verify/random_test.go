@@ -1,7 +1,6 @@
 package verify_test
 
 import (
-	"flag"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -16,12 +15,6 @@ import (
 	"github.com/dualtso/dualtso/program"
 	"github.com/dualtso/dualtso/tso"
 	"github.com/dualtso/dualtso/verify"
-)
-
-// For a longer campaign: go test ./verify -run Random -scale 50 -seed 1000000
-var (
-	scale     = flag.Float64("scale", 1, "multiplies the number of random programs")
-	firstSeed = flag.Uint64("seed", 0, "seed of the first random program")
 )
 
 // brief is the time for a search that may not end: the forward one where buffers grow without bound,
@@ -53,7 +46,7 @@ func TestRandomPrograms(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			c.run(t, *firstSeed+uint64(i)<<32)
+			c.run(t, uint64(i)<<32)
 		})
 	}
 }
@@ -71,7 +64,7 @@ func (y tally) count(who string, answered bool) {
 
 func (c campaign) run(t *testing.T, first uint64) {
 	counts := newTally()
-	for n := range uint64(float64(c.programs) * *scale) {
+	for _, n := range randprog.Seeds(c.programs) {
 		c.family.Format = parser.Format(n % 2)
 		source := randprog.Generate(first+n, c.family)
 		if err := c.check(source.Compile(), counts); err != nil {
@@ -179,9 +172,9 @@ func (c campaign) shrink(source randprog.Source) string {
 func TestRandomProtocols(t *testing.T) {
 	t.Parallel()
 	asked := map[bool]int{}
-	for n := range uint64(300 * *scale) {
+	for _, n := range randprog.Seeds(300) {
 		model := []program.Model{program.TSO, program.SC, program.TSO, program.PSO}[n%4]
-		for _, question := range randprog.Questions(*firstSeed+1<<32+n, model) {
+		for _, question := range randprog.Questions(1<<32+n, model) {
 			asked[question.Unsafe]++
 			p := question.Compile()
 			for _, engine := range enginesFor(model) {

@@ -17,9 +17,9 @@ import (
 // the later found the likelier. Each question could thus expose a wrong "safe".
 func TestRandomReachableStates(t *testing.T) {
 	const programs, targets = 100, 8
-	for n := range uint64(programs * *scale) {
-		random := rand.New(rand.NewPCG(*firstSeed, n))
-		source := randprog.Generate(*firstSeed+n, randprog.Options{Format: parser.Format(n % 2), Features: randprog.AllFeatures, Properties: randprog.Locals})
+	for _, n := range randprog.Seeds(programs) {
+		random := rand.New(rand.NewPCG(0, n))
+		source := randprog.Generate(n, randprog.Options{Format: parser.Format(n % 2), Features: randprog.AllFeatures, Properties: randprog.Locals})
 		p := source.Compile()
 		states := localStates(p)
 		for range targets {
