@@ -52,8 +52,9 @@ type entrant struct {
 const (
 	// sharedTurns is how many turns, of about 0.2 ms, the engines take before they part.
 	sharedTurns = 8
-	// turnsPerCore is how many turns an entrant keeps a core that another one waits for.
-	turnsPerCore = 8
+	// coreTime is how long an entrant keeps a core that another one waits for. The clock is fairer
+	// than turns, whose real cost differs threefold between the engines.
+	coreTime = 10 * time.Millisecond
 	// After an answer in a patient race, the others may work this many times as long, plus a minimum.
 	patience, leastPatience = 20, 5_000
 )
@@ -121,12 +122,14 @@ func (r *race) enter(ctx context.Context, e *entrant, yield func(struct{}) bool)
 	if e.err = context.Cause(ctx); e.err != nil {
 		return
 	}
+	var handOver time.Time
 	e.gauge.Turn = func() {
 		if e.turns++; !e.free {
 			yield(struct{}{})
-		} else if e.turns%turnsPerCore == 0 {
+		} else if time.Now().After(handOver) {
 			<-r.cores
 			r.cores <- struct{}{}
+			handOver = time.Now().Add(coreTime)
 		}
 		if last := r.lastTurn.Load(); last > 0 && e.turns > last {
 			meter.Stop(errGivenUp)
