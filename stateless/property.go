@@ -21,7 +21,7 @@ func (x *explorer) finish() {
 	if x.hasNever {
 		x.checkNever()
 	}
-	if x.rejecting = x.filters && !x.admits(x.whole()); x.rejecting {
+	if x.rejecting = x.filters && !x.admits(x.unlimited); x.rejecting {
 		return
 	}
 	if !complete {
@@ -35,9 +35,6 @@ func (x *explorer) finish() {
 		x.checkFinal(x.final)
 	}
 }
-
-// whole returns the limits that take in every event.
-func (x *explorer) whole() []int32 { return slices.Repeat([]int32{x.height}, len(x.threads)) }
 
 // checkFinal tries each value that the cells can end with. RA orders the writes of each cell apart
 // from the others, so there every combination is possible.
@@ -63,7 +60,7 @@ func (x *explorer) checkFinal(cells []int) {
 		return
 	}
 	if v, broken := x.broken(true); broken {
-		x.violate(x.whole(), v)
+		x.violate(x.unlimited, v)
 	}
 }
 

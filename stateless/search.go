@@ -1,6 +1,7 @@
 package stateless
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -27,6 +28,8 @@ type explorer struct {
 
 	env        program.Env
 	lastWrites []*event // that the final memory in env comes from, where there is a choice
+	witness    *witness // of the latest search for a run
+	unlimited  []int32  // limits that take in every event
 	readable   []*event
 	work       []*event
 }
@@ -79,6 +82,7 @@ func newExplorer(p *plan, m *meter.Meter) *explorer {
 	if p.hasTwins {
 		x.depends = n
 	}
+	x.unlimited = slices.Repeat([]int32{math.MaxInt32}, n)
 	x.grow()
 	x.stack[0].kind, x.height = startEvent, 1
 	zero := make([]int32, n+x.depends)

@@ -16,16 +16,26 @@ import (
 type witness struct {
 	*explorer
 	steps   [][][]*event // by thread, the events of each access, fence or block
-	unread  []int32      // by the number of a write, how many of its reads are still to come
-	waiting []int32      // by cell, how many writes have not reached memory
+	moments []*moment    // by depth of the search
 	failed  map[string]bool
+	key     []byte
 }
 
 // moment is a state of the run.
 type moment struct {
 	issued, flushed []int32  // by thread, counted in steps
 	memory          []*event // by cell
+	unread          []int32  // by the number of a write, how many of its reads are still to come
+	waiting         []int32  // by cell, how many writes have not reached memory
 }
+
+func (m *moment) set(to *moment) {
+	m.issued, m.flushed = append(m.issued[:0], to.issued...), append(m.flushed[:0], to.flushed...)
+	m.unread, m.waiting = append(m.unread[:0], to.unread...), append(m.waiting[:0], to.waiting...)
+	m.memory = append(m.memory[:0], to.memory...)
+}
+
+func zeroed(counts []int32, n int) []int32 { return append(counts[:0], make([]int32, n)...) }
 
 // number tells writes apart, including the initial ones.
 func (x *explorer) number(w *event) int32 {
@@ -39,8 +49,16 @@ func (x *explorer) number(w *event) int32 {
 // x.lastWrites are the last of their cells.
 func (x *explorer) hasRun(limits []int32) bool {
 	n, part := len(x.threads), scope{clock: limits}
-	s := witness{explorer: x, steps: make([][][]*event, n), failed: map[string]bool{},
-		unread: make([]int32, int(x.height)+len(x.cells)), waiting: make([]int32, len(x.cells))}
+	if x.witness == nil {
+		x.witness = &witness{explorer: x, steps: make([][][]*event, n), moments: []*moment{{}}, failed: map[string]bool{}}
+	}
+	s, start := x.witness, x.witness.moments[0]
+	clear(s.failed)
+	for t := range s.steps {
+		s.steps[t] = s.steps[t][:0]
+	}
+	start.issued, start.flushed, start.memory = zeroed(start.issued, n), zeroed(start.flushed, n), start.memory[:0]
+	start.unread, start.waiting = zeroed(start.unread, int(x.height)+len(x.cells)), zeroed(start.waiting, len(x.cells))
 	for _, e := range x.stack[1:x.height] {
 		if e.dead || !part.has(e) || e.isEcho() || e.kind == parkEvent || e.kind == stepEvent && e.before.action != fence {
 			continue
@@ -48,23 +66,25 @@ func (x *explorer) hasRun(limits []int32) bool {
 		if steps := s.steps[e.thread]; e.before.joined {
 			steps[len(steps)-1] = append(steps[len(steps)-1], e)
 		} else {
-			s.steps[e.thread] = append(steps, x.stack[e.id:e.id+1:e.id+1])
+			// Growing within the capacity brings back an earlier step, whose room is used again.
+			steps = slices.Grow(steps, 1)[:len(steps)+1]
+			steps[len(steps)-1], s.steps[e.thread] = append(steps[len(steps)-1][:0], e), steps
 		}
 		if e.kind == readEvent {
-			s.unread[x.number(e.source)]++
+			start.unread[x.number(e.source)]++
 		} else if e.kind == writeEvent {
-			s.waiting[e.cell]++
+			start.waiting[e.cell]++
 		}
 	}
-	start := moment{make([]int32, n), make([]int32, n), make([]*event, len(x.cells))}
 	for i := range x.cells {
-		start.memory[i] = x.cells[i].init
+		start.memory = append(start.memory, x.cells[i].init)
 	}
-	return s.completes(start)
+	return s.completes(0)
 }
 
-// completes reports whether the run can be finished from m. It changes m and the counts of s.
-func (s witness) completes(m moment) bool {
+// completes reports whether the run can be finished from the moment at the given depth, which it changes.
+func (s *witness) completes(depth int) bool {
+	m := s.moments[depth]
 	s.meter.Spend(20 * len(s.steps))
 	for moved := true; moved; {
 		moved = false
@@ -74,34 +94,42 @@ func (s witness) completes(m moment) bool {
 			}
 		}
 	}
-	var key []byte
 	done := true
 	for t, steps := range s.steps {
-		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(m.issued[t])), uint64(m.flushed[t]))
 		done = done && int(m.flushed[t]) == len(steps)
 	}
-	if done || s.failed[string(key)] {
+	if done || len(s.failed) > 0 && s.failed[string(s.keyOf(m))] {
 		return done
+	}
+	if depth+1 == len(s.moments) {
+		s.moments = append(s.moments, new(moment))
 	}
 	for t, steps := range s.steps {
 		if int(m.flushed[t]) == len(steps) {
 			continue
 		}
-		next, after := s, moment{slices.Clone(m.issued), slices.Clone(m.flushed), slices.Clone(m.memory)}
-		next.unread, next.waiting = slices.Clone(s.unread), slices.Clone(s.waiting)
-		if next.advance(after, t, true) && next.completes(after) {
+		after := s.moments[depth+1]
+		if after.set(m); s.advance(after, t, true) && s.completes(depth+1) {
 			return true
 		}
 	}
-	s.failed[string(key)] = true
+	s.failed[string(s.keyOf(m))] = true
 	return false
+}
+
+func (s *witness) keyOf(m *moment) []byte {
+	s.key = s.key[:0]
+	for t := range s.steps {
+		s.key = binary.AppendUvarint(binary.AppendUvarint(s.key, uint64(m.issued[t])), uint64(m.flushed[t]))
+	}
+	return s.key
 }
 
 func buffered(step []*event) bool { return step[0].kind == writeEvent && !step[0].before.locked }
 
 // advance makes one move of a thread, if it can. Only a write that somebody reads can be a mistake,
 // and it takes one of those only if it is told to dare.
-func (s witness) advance(m moment, t int, dare bool) bool {
+func (s *witness) advance(m *moment, t int, dare bool) bool {
 	steps, issued, flushed := s.steps[t], m.issued[t], m.flushed[t]
 	if flushed < issued && (!buffered(steps[flushed]) || s.perform(m, steps[flushed], nil, dare)) {
 		m.flushed[t]++
@@ -120,7 +148,7 @@ func (s witness) advance(m moment, t int, dare bool) bool {
 }
 
 // perform lets a step act on memory, if it can. buffer holds the steps of its thread that may not have.
-func (s witness) perform(m moment, step []*event, buffer [][]*event, dare bool) bool {
+func (s *witness) perform(m *moment, step []*event, buffer [][]*event, dare bool) bool {
 	for _, e := range step {
 		switch visible := m.memory[e.cell]; e.kind {
 		case readEvent:
@@ -133,22 +161,22 @@ func (s witness) perform(m moment, step []*event, buffer [][]*event, dare bool) 
 				return false
 			}
 		case writeEvent:
-			unread := s.unread[s.number(visible)]
+			unread := m.unread[s.number(visible)]
 			if e.glued {
 				unread-- // by this very step
 			}
-			early := s.waiting[e.cell] > 1 && slices.Contains(s.lastWrites, e)
-			if unread > 0 || early || s.unread[e.id] > 0 && s.waiting[e.cell] > 1 && !dare {
+			early := m.waiting[e.cell] > 1 && slices.Contains(s.lastWrites, e)
+			if unread > 0 || early || m.unread[e.id] > 0 && m.waiting[e.cell] > 1 && !dare {
 				return false
 			}
 		}
 	}
 	for _, e := range step {
 		if e.kind == readEvent {
-			s.unread[s.number(e.source)]--
+			m.unread[s.number(e.source)]--
 		} else if e.kind == writeEvent {
 			m.memory[e.cell] = e
-			s.waiting[e.cell]--
+			m.waiting[e.cell]--
 		}
 	}
 	return true
