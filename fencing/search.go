@@ -26,9 +26,6 @@ func (p *prover) counterexample(ctx context.Context, prog *program.Program) (*Ru
 	p.searches++
 	opts := p.opts
 	opts.NoNotes = true
-	if opts.Model == program.PSO && !opts.Param && storesStayInOrder(prog) {
-		opts.Model = program.TSO
-	}
 	result, err := verify.Verify(ctx, prog, opts)
 	switch {
 	case err != nil:

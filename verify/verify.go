@@ -33,6 +33,10 @@ func decide(ctx context.Context, p *program.Program, opts Options) (Result, erro
 	if opts.Param {
 		return decideForAll(ctx, p, opts)
 	}
+	// A certificate must speak of the model that was asked for.
+	if opts.Model == program.PSO && opts.Engine == Auto && !opts.Certificate && storesStayInOrder(p) {
+		opts.Model = program.TSO
+	}
 	engines := []Engine{opts.Engine}
 	if opts.Engine == Auto {
 		engines = supporting(opts.Model, Store, Dual)

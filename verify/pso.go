@@ -1,4 +1,4 @@
-package fencing
+package verify
 
 import "github.com/dualtso/dualtso/program"
 
