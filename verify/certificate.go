@@ -8,7 +8,7 @@ import (
 )
 
 // certify adds a certificate to a Safe result whose search left none, because the checker cannot follow
-// the single buffer or the partial-order reduction. The searches that it can follow prove p again.
+// the single buffer or most forward reductions. The searches that it can follow prove p again.
 func certify(ctx context.Context, p *program.Program, opts Options, safe Result) (Result, error) {
 	opts.Engine, opts.Disable = Auto, opts.Disable|program.PartialOrder
 	again, err := decide(ctx, p, opts)
