@@ -75,13 +75,17 @@ func (m *Machine) newFamily(processes []int) *family {
 	var indices []member
 	for k, e := range constants[0] {
 		column, varies := across(processes, func(i int) Value { return constants[i][k].Value })
-		if !varies {
+		// One expression may stand in several places, and must then be the index in all or none.
+		if isIndex, seen := f.isIndex[e]; seen && isIndex != varies {
+			return nil
+		}
+		if f.isIndex[e] = varies; !varies {
 			continue
 		}
 		if indices != nil && !slices.Equal(column, indices) {
 			return nil
 		}
-		indices, f.isIndex[e] = column, true
+		indices = column
 	}
 	if indices == nil {
 		indices, _ = across(processes, func(i int) Value { return Value(i) })

@@ -2,6 +2,7 @@ package program
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
 )
 
@@ -135,7 +136,8 @@ func (h *Handles) RenameState(process int, s State, r Renaming) State {
 	return h.machine.Automaton(h.RenameProcess(process, r)).intern(info.local.Node, regs, info.stuck)
 }
 
-// Handles infers the sorts of the program. It returns nil if there is none.
+// Handles infers the sorts of the program. It returns nil if there is none. From then on, processes
+// that a renaming exchanges share their Escapes.
 func (m *Machine) Handles() *Handles {
 	t := inferTypes(m)
 	if t == nil {
@@ -214,5 +216,9 @@ func (h *Handles) placeRoles(t *typing, f *family, sorts map[typeVar]*handleSort
 			place = position{index: NoHandle, kind: m.number}
 		}
 		h.roles[h.machine.RoleOf[m.number]] = roleUse{place, holds}
+		// A search may see a range block only one of the processes that a renaming exchanges.
+		own, first := h.machine.Automaton(m.number), h.machine.Automaton(place.kind)
+		maps.Copy(first.escapes, own.escapes)
+		own.escapes = first.escapes
 	}
 }

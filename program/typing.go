@@ -150,6 +150,9 @@ func (t *typing) typeEdge(edge *Edge) {
 			d := t.code.Registers[defined].Domain
 			if t.ranges = append(t.ranges, typedRange{target, d.Lo, d.Hi}); edge.Op == Choose {
 				t.sources = append(t.sources, typedRange{target, d.Lo, d.Hi})
+				if uint64(d.Hi)-uint64(d.Lo) >= wholeChoice {
+					t.unify(target, plain) // a round tries only some of the values
+				}
 			}
 		} else {
 			t.localArray(&edge.Reg)

@@ -116,37 +116,105 @@ func (v allMoves) Arrive(move program.Move) {
 	v.moves[key] = move.To
 }
 
+// compareMoves checks that swapping two handles maps the moves of each local state to those of its
+// image. It returns how many states it has compared.
+func compareMoves(t *testing.T, m *program.Machine) (compared int) {
+	t.Helper()
+	h := m.Handles()
+	for i := 1; h != nil && i < len(h.Sort); i++ {
+		if h.Sort[i-1] != h.Sort[i] {
+			continue
+		}
+		same, swap := identity(len(h.Sort)), identity(len(h.Sort))
+		swap[i-1], swap[i] = swap[i], swap[i-1]
+		for process := range m.RoleOf {
+			for k, states := 0, []program.State{m.Start(process)}; k < len(states); k++ {
+				image := allMoves{machine: m, handles: h, process: h.RenameProcess(process, swap), by: same}.from(h.RenameState(process, states[k], swap))
+				moves := allMoves{machine: m, handles: h, process: process, by: swap}.from(states[k])
+				if !maps.EqualFunc(moves, image, func(_, _ program.State) bool { return true }) {
+					t.Errorf("process %d at %v: its moves become %v, but its image has %v", process, m.Automaton(process).Local(states[k]), moves, image)
+					return compared
+				}
+				for _, to := range moves {
+					if !slices.Contains(states, to) {
+						states = append(states, to)
+					}
+				}
+				compared++
+			}
+		}
+	}
+	return compared
+}
+
 func TestRenamingMapsMovesToMoves(t *testing.T) {
 	compared := 0
 	eachLinked(t, func(_ uint64, p *program.Program) {
-		m := program.NewMachine(p, meter.New(t.Context()), program.MachineOptions{})
-		h := m.Handles()
-		for i := 1; h != nil && i < len(h.Sort); i++ {
-			if h.Sort[i-1] != h.Sort[i] {
-				continue
-			}
-			same, swap := identity(len(h.Sort)), identity(len(h.Sort))
-			swap[i-1], swap[i] = swap[i], swap[i-1]
-			for process := range p.Processes {
-				for k, states := 0, []program.State{m.Start(process)}; k < len(states); k++ {
-					image := allMoves{machine: m, handles: h, process: h.RenameProcess(process, swap), by: same}.from(h.RenameState(process, states[k], swap))
-					moves := allMoves{machine: m, handles: h, process: process, by: swap}.from(states[k])
-					if !maps.EqualFunc(moves, image, func(_, _ program.State) bool { return true }) {
-						t.Errorf("process %d at %v: its moves become %v, but its image has %v", process, m.Automaton(process).Local(states[k]), moves, image)
-						return
-					}
-					for _, to := range moves {
-						if !slices.Contains(states, to) {
-							states = append(states, to)
-						}
-					}
-					compared++
-				}
-			}
-		}
+		compared += compareMoves(t, program.NewMachine(p, meter.New(t.Context()), program.MachineOptions{}))
 	})
 	if compared == 0 {
 		t.Error("no program had handles")
+	}
+}
+
+// slotLock is a .rmm program in which a process marks the global that it points to and publishes the
+// pointer in its own data. After the given statement, it checks that the other has published none.
+func slotLock(between string) string {
+	return `forbidden CS CS
+data a = 0 : [0:1]  b = 0 : [0:1]  c = 0 : [0:1]
+process(2)
+data mine = 3 : [0:3]
+registers $p = * : [0:3]
+text
+read: [$p] = 0; write: [$p] := 1; write: mine[my] := $p; ` + between + `; read: mine[0] = 3; CS: nop`
+}
+
+func TestRenamedPrograms(t *testing.T) {
+	for _, c := range []struct {
+		name, text      string
+		renamed, unsafe bool
+		escapes         int
+	}{
+		{"pointers.rmm", slotLock("nop"), true, true, 0},
+		{"fenced pointers.rmm", slotLock("fence"), true, false, 1},
+		// The two branches of an if share one expression, so a constant stands in two places.
+		{"an index in only one branch.tso", `shared x: 0..2 = 2
+process A { var r: 0..2 = x; if r == 2 { fence } else { fence; assert r != 2 } }
+process B { var r: 0..2 = x; either { assume r == 0; fence } or { assume !(r == 2); fence; assert r != 0 } }
+process C { var r: 0..2 = x; either { assume r == 1; fence } or { assume !(r == 2); fence; assert r != 1 } }
+process D { x = any }`, false, true, 0},
+		{"a choice that is tried in part.tso", `shared x: 0..7 = 7
+process P { var r: int = any; assume r == x; assert false }
+process Q { x = any }`, false, true, 0},
+		{"ranges that block a family.rmm", `forbidden E E E *
+data turn = 3 : [0:3]
+process registers $r = 0 : [0:1] text read: turn = 0; $r := 2; E: nop
+process registers $r = 0 : [0:1] text read: turn = 1; $r := 2; E: nop
+process registers $r = 0 : [0:1] text read: turn = 2; $r := 2; E: nop
+process registers $t = * : [0:2] text write: turn := $t`, true, false, 3},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, err := compile.Text(c.name, c.text, compile.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var last *search
+			run, m, err := explore(p, meter.New(t.Context()), Options{renameAtOnce: true}, func(s *search) { last = s })
+			if err != nil || (run != nil) != c.unsafe {
+				t.Fatalf("run %v, error %v", run, err)
+			}
+			if run != nil {
+				if _, err := Replay(t.Context(), run, program.TSO); err != nil {
+					t.Error(err)
+				}
+			} else if escapes := m.Escapes(); len(escapes) != c.escapes {
+				t.Errorf("escapes at %v, want %d", escapes, c.escapes)
+			}
+			if renamed := last.renamer != nil; renamed != c.renamed {
+				t.Errorf("renamed: %v", renamed)
+			}
+			compareMoves(t, m)
+		})
 	}
 }
 
