@@ -104,6 +104,12 @@ func (b *brute) visit() {
 		}
 	}
 	key := b.key(b.relabelings[0], true)
+	// After a choice, graphs of one shape may differ in what they write.
+	for cell, writes := range b.co {
+		for _, w := range writes {
+			key += string(binary.AppendVarint(nil, b.value(w, cell)))
+		}
+	}
 	for _, local := range b.locals {
 		key += string(binary.AppendVarint(nil, int64(local.Node)))
 		for _, v := range local.Regs {

@@ -241,3 +241,10 @@ func TestReleaseAcquireVerdictsEqualBruteForce(t *testing.T) {
 		}
 	})
 }
+
+func TestBruteForceTellsWrittenValuesApart(t *testing.T) {
+	p := build(t, "shared x = 5\nprocess P { either { x = 1 } or { x = 2 } }\nprocess Q { assume x != 5; assert x == 1 }")
+	if !enumerate(p, RA, [][]int{{0, 1}}, false).unsafe {
+		t.Error("it missed the second branch")
+	}
+}
