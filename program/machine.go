@@ -101,7 +101,7 @@ func (m *Machine) Start(process int) State {
 // Choices yields the values that an arbitrary choice from d takes in this round, nearest to zero
 // first, and reports whether these are all of d.
 func (m *Machine) Choices(d Domain) (values iter.Seq[Value], all bool) {
-	span := uint64(d.Hi) - uint64(d.Lo)
+	span := d.Span()
 	count := m.width
 	if all = span < uint64(max(m.width, wholeChoice)); all {
 		count = int(span) + 1

@@ -34,6 +34,9 @@ var Integers = Domain{Lo: math.MinInt64, Hi: math.MaxInt64}
 // Contains reports whether v lies in d.
 func (d Domain) Contains(v Value) bool { return d.Lo <= v && v <= d.Hi }
 
+// Span returns Hi-Lo, which is one less than the number of values and so always fits.
+func (d Domain) Span() uint64 { return uint64(d.Hi) - uint64(d.Lo) }
+
 // Enclose returns bounds on "x op y" for x in d and y in other. The operator is Add or Sub.
 func (d Domain) Enclose(op Operator, other Domain) Domain {
 	if op == Sub {

@@ -75,8 +75,9 @@ func inferTypes(m *Machine) *typing {
 			t.pin(cell)
 		}
 	}
+	watches := p.watches()
 	for _, t.family = range t.families {
-		t.typeFamily()
+		t.typeFamily(watches)
 	}
 	for _, property := range p.Properties {
 		property.Bad.Walk(func(e *Expr) {
@@ -113,9 +114,8 @@ func (t *typing) unify(a, b typeVar) {
 // pin keeps a cell and its value out of every renaming.
 func (t *typing) pin(cell int) { t.unify(t.array(plain, []member{{number: cell}}), plain) }
 
-func (t *typing) typeFamily() {
+func (t *typing) typeFamily(watches []watch) {
 	t.self, t.registers = t.fresh(1), t.fresh(len(t.code.Nodes)*len(t.code.Registers))
-	watches := t.machine.Program.watches()
 	if len(t.members) > 1 {
 		t.ranges = append(t.ranges, typedRange{t.self, t.members[0].index, t.members[len(t.members)-1].index})
 	}
@@ -150,7 +150,7 @@ func (t *typing) typeEdge(edge *Edge) {
 			d := t.code.Registers[defined].Domain
 			if t.ranges = append(t.ranges, typedRange{target, d.Lo, d.Hi}); edge.Op == Choose {
 				t.sources = append(t.sources, typedRange{target, d.Lo, d.Hi})
-				if uint64(d.Hi)-uint64(d.Lo) >= wholeChoice {
+				if d.Span() >= wholeChoice {
 					t.unify(target, plain) // a round tries only some of the values
 				}
 			}
@@ -283,7 +283,7 @@ func (t *typing) sorts() (sorts []inferredSort) {
 	for _, r := range t.sources {
 		root := t.find(r.of)
 		d, known := bounds[root]
-		if !known || root == plain || d.Lo > d.Hi || uint64(d.Hi)-uint64(d.Lo) >= wholeChoice {
+		if !known || root == plain || d.Lo > d.Hi || d.Span() >= wholeChoice {
 			continue
 		}
 		for k := range d.Hi - d.Lo + 1 {
@@ -313,7 +313,7 @@ func (t *typing) singledOut(bounds map[typeVar]Domain) map[typedValue]bool {
 	}
 	for _, f := range t.families {
 		root := t.find(f.self)
-		if d := bounds[root]; uint64(d.Hi)-uint64(d.Lo) < wholeChoice {
+		if d := bounds[root]; d.Span() < wholeChoice {
 			for k := range d.Hi - d.Lo + 1 {
 				if _, found := slices.BinarySearchFunc(f.members, member{index: d.Lo + k}, byIndex); !found {
 					special[typedValue{root, d.Lo + k}] = true

@@ -246,7 +246,7 @@ func (u *unfolder) admits(move Move) bool {
 }
 
 func (u *unfolder) admitsValue(cell int, v Value) bool {
-	if d := u.Machine.Program.Cells[cell].Domain; uint64(d.Hi)-uint64(d.Lo) < smallDomain {
+	if d := u.Machine.Program.Cells[cell].Domain; d.Span() < smallDomain {
 		return true
 	}
 	if u.admitted == nil {

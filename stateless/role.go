@@ -37,7 +37,7 @@ const (
 
 // candidates returns the values that an arbitrary choice from d takes, and whether these are all.
 func candidates(d program.Domain) (first program.Value, count int, all bool) {
-	if span := uint64(d.Hi) - uint64(d.Lo); span < wholeChoice {
+	if span := d.Span(); span < wholeChoice {
 		return d.Lo, int(span) + 1, true
 	}
 	return min(max(d.Lo, -narrowChoice/2), d.Hi-narrowChoice+1), narrowChoice, false

@@ -50,7 +50,7 @@ func (v *values) horizon(margin program.Value) program.Value {
 func (v *values) choices(whole uint64) func(program.Domain) ([]program.Value, bool) {
 	listed := map[program.Domain][]program.Value{}
 	return func(d program.Domain) ([]program.Value, bool) {
-		span := uint64(d.Hi) - uint64(d.Lo)
+		span := d.Span()
 		values, ok := listed[d]
 		switch {
 		case ok:
